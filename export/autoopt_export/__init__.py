@@ -1,0 +1,1 @@
+"""Data synthesis, training and export of the models that AutoOpt runs."""

@@ -1,0 +1,1 @@
+"""From a picture, LaTeX or a word problem to its checked optimum."""
