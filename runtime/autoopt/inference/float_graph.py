@@ -1,0 +1,43 @@
+"""Undoing the int8 storage of a graph's weights, for TensorRT and for further training."""
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+
+SCALE = ".scale"
+INTEGER_PRODUCT = "DynamicQuantizeMatMul"
+
+
+def float_weights(model: onnx.ModelProto) -> dict[str, np.ndarray]:
+    """The graph's constants by name, with each int8 weight multiplied by its scale."""
+    arrays = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    return {
+        name: array * arrays[name + SCALE] if name + SCALE in arrays else array
+        for name, array in arrays.items()
+    }
+
+
+def float_graph(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same function in standard operators on float weights.
+
+    TensorRT takes int8 constants only through DequantizeLinear, and has no dynamic quantization.
+    """
+    weights = float_weights(model)
+    stored = {name for name in weights if name + SCALE in weights}
+    result = onnx.ModelProto()
+    result.CopyFrom(model)
+    graph = result.graph
+    restoring = {f"{name}.{step}" for name in stored for step in ("cast", "float")}
+    renamed = {f"{name}.float": name for name in stored}
+    nodes = [node for node in graph.node if node.output[0] not in restoring]
+    for node in nodes:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+        if node.op_type == INTEGER_PRODUCT:
+            node.op_type, node.domain = "MatMul", ""
+            del node.input[2:]
+    used = {name for node in nodes for name in node.input}
+    del graph.node[:], graph.initializer[:], result.opset_import[:]
+    graph.node.extend(nodes)
+    graph.initializer.extend(numpy_helper.from_array(weights[n], n) for n in weights if n in used)
+    result.opset_import.extend(entry for entry in model.opset_import if not entry.domain)
+    return result
