@@ -2,12 +2,12 @@
 
 from autoopt.api import read, solve, warm_up
 from autoopt.batch import solve_many
+from autoopt.conversion import convert
 from autoopt.errors import InputError
 from autoopt.inputs import File, Text
 from autoopt.options import Options
-from autoopt.result import Result
+from autoopt.result import Progress, Result
 from autoopt.transcript import Transcript
-from autoopt_solver import Progress
 
 __all__ = [
     "File",
@@ -17,6 +17,7 @@ __all__ = [
     "Result",
     "Text",
     "Transcript",
+    "convert",
     "read",
     "solve",
     "solve_many",

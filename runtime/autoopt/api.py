@@ -7,16 +7,16 @@ from typing import Any
 
 from autoopt.inputs import Text
 from autoopt.options import Options
-from autoopt.result import Result, Seconds, failure
+from autoopt.result import Progress, Result, Seconds, failure
 from autoopt.sources import Source, name_of, transcribe
 from autoopt.transcript import Transcript
-from autoopt_solver import Progress
 
 
 def solve(
     source: Source,
     *,
     on_read: Callable[[tuple[Transcript, ...]], None] | None = None,
+    on_model: Callable[[Result], None] | None = None,
     progress: Callable[[Progress], None] | None = None,
     stop: Callable[[], bool] | None = None,
     **options: Any,
@@ -24,11 +24,11 @@ def solve(
     """Read, translate and solve one input. `options` are the fields of `Options`.
 
     `source` is a path, a picture, a list of pages, text, or a `Transcript` that may have been
-    edited. `on_read` gets the reading before any solving starts, `progress` follows a long search,
-    and once `stop()` is true the best point so far is returned. A bad input gives the status
-    "error" and raises nothing. Models stay loaded between calls.
+    edited. `on_read` gets the reading and `on_model` each understood model before solving starts,
+    `progress` follows a long search, and once `stop()` is true the best point so far is returned.
+    A bad input gives the status "error" and raises nothing. Models stay loaded between calls.
     """
-    from autoopt.answers import answer_all
+    from autoopt.answers import Hooks, answer, weigh
 
     settings, name, start = Options(**options), name_of(source), time.perf_counter()
     try:
@@ -38,9 +38,16 @@ def solve(
     reading_time = time.perf_counter() - start
     if on_read:
         on_read(transcripts)
-    first, *others = (
-        replace(result, input=name) for result in answer_all(transcripts, settings, progress, stop)
-    )
+    results: list[Result] = []
+    for transcript in transcripts:
+        # One Ctrl-C stops the later formulations as well.
+        is_interrupted = bool(results) and results[-1].stopped == "interrupted"
+        hooks = Hooks(on_model, progress, (lambda: True) if is_interrupted else stop)
+        result = answer(transcript, settings, hooks)
+        if settings.try_alternatives:
+            result = weigh(result, settings, stop)
+        results.append(replace(result, input=name))
+    first, *others = results
     return replace(first, seconds=replace(first.seconds, read=reading_time), others=tuple(others))
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autoopt.transcript import Span, Transcript
+from autoopt.transcript import Doubt, Span, Transcript
 
 
 def replace_span(transcript: Transcript, span: Span, latex: str) -> Transcript:
@@ -20,13 +20,15 @@ def replace_span(transcript: Transcript, span: Span, latex: str) -> Transcript:
         inside = span.start <= old.start and old.end <= span.end
         return inside and (old == span or old.start < old.end)
 
+    def kept(doubt: Doubt) -> Doubt:
+        """An alternative to text that has since changed would undo the change."""
+        is_touched = doubt.span.start < span.end and span.start < doubt.span.end
+        alternatives = () if is_touched else doubt.alternatives
+        return replace(doubt, span=moved(doubt.span), alternatives=alternatives)
+
     return replace(
         transcript,
         latex=transcript.latex[: span.start] + latex + transcript.latex[span.end :],
-        doubts=tuple(
-            replace(doubt, span=moved(doubt.span))
-            for doubt in transcript.doubts
-            if not is_settled(doubt.span)
-        ),
+        doubts=tuple(kept(doubt) for doubt in transcript.doubts if not is_settled(doubt.span)),
         origins=tuple(replace(origin, span=moved(origin.span)) for origin in transcript.origins),
     )

@@ -32,6 +32,10 @@ class Seconds:
     translate: float = 0.0
     solve: float = 0.0
 
+    @property
+    def total(self) -> float:
+        return self.read + self.translate + self.solve
+
 
 @dataclass(frozen=True)
 class FrontPoint:
@@ -83,11 +87,13 @@ class Sensitivity:
 
 
 @dataclass(frozen=True)
-class Missing:
-    """A symbol without a value: its key in the data, and its shape, such as ("m", "n")."""
+class Parameter:
+    """A given symbol: its key in the data, and the names of its dimensions, such as ("m", "n")."""
 
     symbol: str
     shape: tuple[str, ...] = ()
+    kind: str = "number"  # or size, array, set, random, function
+    sizes: tuple[int | None, ...] = ()  # of the dimensions, where they are known
 
 
 @dataclass(frozen=True)
@@ -96,6 +102,17 @@ class Split:
 
     upper: tuple[str, ...]
     lower: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The state of a running solve. `objective` is the best feasible value so far."""
+
+    stage: str
+    seconds: float
+    objective: float | None = None
+    bound: float | None = None
+    split: Split | None = None
 
 
 @dataclass(frozen=True)
@@ -118,14 +135,17 @@ class Result:
     seconds: Seconds = Seconds()
     others: tuple["Result", ...] = ()
 
-    problem_class: str | None = None
+    rows: tuple[Row, ...] = ()  # the statements, each with its place in `latex`
     bound: float | None = None  # on the objective, where optimality was not proved
     stopped: Literal["time_limit", "interrupted"] | None = None
     sensitivity: Sensitivity | None = None
     conflict: tuple[Row, ...] = ()  # infeasible: rows that cannot hold together
     ray: dict[str, float] = field(default_factory=dict)  # unbounded: the escaping direction
     split: Split | None = None
-    missing: tuple[Missing, ...] = ()
+    senses: tuple[str, ...] = ()  # "min" or "max" for each objective
+    roles: dict[str, str] = field(default_factory=dict)  # "variable" or "parameter"
+    parameters: tuple[Parameter, ...] = ()
+    missing: tuple[Parameter, ...] = ()  # those without a value
     error_span: Span | None = None
 
     origins: tuple[Origin, ...] = ()

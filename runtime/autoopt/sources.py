@@ -4,11 +4,14 @@ import functools
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from autoopt import words
 from autoopt.errors import InputError
-from autoopt.inputs import SUFFIXES, File, Text, load, select_pages
+from autoopt.inputs import SUFFIXES, Document, File, Text, load, select_pages
 from autoopt.options import Options, PathName
 from autoopt.transcript import Box, Doubt, Span, Transcript
 
@@ -52,48 +55,92 @@ def transcribe(source: Source, options: Options) -> tuple[Transcript, ...]:
     """At least one transcript, or InputError."""
     if isinstance(source, Transcript):
         return (source,)
+    content = _content(source, options)
+    if isinstance(content, Text):
+        return _from_text(content.text, options)
+    chosen = select_pages(options.pages, len(content))
+    return _from_pages(map(content.page, chosen), chosen, options)
+
+
+def prose_of(source: Source, options: Options) -> str:
+    """The running text of an input, for tagging even where it makes no model."""
+    content = _content(source, options)
+    if isinstance(content, Text):
+        return content.text
+
+    from autoopt import reading
+
+    pages = map(content.page, select_pages(options.pages, len(content)))
+    if prose := reading.read(pages, models_for(options)).prose:
+        return prose
+    raise InputError("No word problem was found in the picture.")
+
+
+def _content(source: Source, options: Options) -> Text | Document:
+    if isinstance(source, Transcript):
+        return Text(source.text)
     if isinstance(source, str) and not is_path(source):
-        source = Text(source)
+        return Text(source)
     if isinstance(source, Text):
-        return _from_text(source.text, options)
+        return source
     if isinstance(source, str | os.PathLike | File):
-        content = load(source, options.password)
-        if isinstance(content, Text):
-            return _from_text(content.text, options)
-        chosen = select_pages(options.pages, len(content))
-        return _from_pages(map(content.page, chosen), chosen, options)
+        return load(source, options.password)
 
-    from autoopt.inputs.pictures import as_page
+    from autoopt.inputs.pictures import Pages
 
-    pages = source if isinstance(source, Sequence) else [source]
-    chosen = select_pages(options.pages, len(pages))
-    return _from_pages((as_page(pages[index]) for index in chosen), chosen, options)
+    return Pages(source if isinstance(source, Sequence) else [source])
 
 
 def _from_text(text: str, options: Options) -> tuple[Transcript, ...]:
-    from autoopt import notation, words
+    from autoopt import notation
 
     if not text.strip():
         raise InputError("There is no text to solve.")
     if words.is_prose(text):
-        return (words.formulate(text, models_for(options)),)
-    return tuple(Transcript(text[start:end]) for start, end in notation.split(text))
+        return (_formulate(text, options),)
+    return tuple(map(Transcript, notation.split(text)))
 
 
 def _from_pages(
     pages: Iterable["Image"], numbers: list[int], options: Options
 ) -> tuple[Transcript, ...]:
-    from autoopt import reading, words
+    models = models_for(options)
+    if models.has("paper"):
+        from autoopt import paper
 
-    found = reading.read(pages, models_for(options))
-    transcripts = found.transcripts
-    if not transcripts:
-        if not words.is_prose(found.prose):
-            raise InputError("No optimization problem was found in the picture.")
-        problem = words.formulate(found.prose, models_for(options))
-        misread = tuple(_in_model(doubt, problem) for doubt in found.prose_doubts)
-        transcripts = (replace(problem, doubts=misread + problem.doubts),)
+        transcripts = paper.read(pages, models)
+    else:
+        from autoopt import reading
+
+        found = reading.read(pages, models)
+        transcripts = found.transcripts or (_from_prose(found.prose, found.prose_doubts, options),)
     return tuple(_renumbered(transcript, numbers) for transcript in transcripts)
+
+
+def _from_prose(prose: str, doubts: Sequence[Doubt], options: Options) -> Transcript:
+    if not words.is_prose(prose):
+        raise InputError("No optimization problem was found in the picture.")
+    problem = _formulate(prose, options)
+    misread = tuple(_in_model(doubt, problem) for doubt in doubts)
+    return replace(problem, doubts=misread + problem.doubts)
+
+
+def _formulate(text: str, options: Options) -> Transcript:
+    """The user's own language model gets a word problem that the tagger doubts or refuses."""
+    models = models_for(options)
+    if options.llm is None or options.translator == "grammar":
+        return words.formulate(text, models)
+
+    from autoopt import translator
+
+    try:
+        tagged = words.formulate(text, models)
+    except InputError:
+        return translator.formulate(text, models, Path(options.llm))
+    if tagged.doubts or options.translator == "llm":
+        with suppress(InputError):  # the tagger's model, with its doubts, is better than none
+            return translator.formulate(text, models, Path(options.llm))
+    return tagged
 
 
 def _in_model(doubt: Doubt, problem: Transcript) -> Doubt:

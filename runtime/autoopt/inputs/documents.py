@@ -43,6 +43,6 @@ def select_pages(pages: str | None, count: int) -> list[int]:
     if len(chosen) > MAX_PAGES:
         raise InputError(
             f"{len(chosen):,} pages are more than the {MAX_PAGES} that are read at once. "
-            "Choose some with --pages."
+            "Choose fewer pages."
         )
     return sorted(chosen)

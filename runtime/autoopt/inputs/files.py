@@ -23,7 +23,7 @@ _REMEDIES = {
         "Save it as a PDF, or copy the problem into a .txt file"
     ),
     (".svg", ".eps", ".ps", ".djvu", ".dng"): "Save it as a PDF or a PNG picture",
-    (".csv", ".tsv", ".json", ".xls", ".xlsx", ".ods"): "If it holds values, give it with --data",
+    (".csv", ".tsv", ".json", ".xls", ".xlsx", ".ods"): "If it holds values, give it as data",
 }
 
 

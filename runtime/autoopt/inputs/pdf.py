@@ -26,7 +26,7 @@ class Pdf:
                 raise InputError("The PDF is damaged or cut short.") from None
             if password:
                 raise InputError("The password does not open this PDF.") from None
-            raise InputError("The PDF is encrypted, and needs its password (--password).") from None
+            raise InputError("The PDF is encrypted, and needs its password.") from None
 
     def __len__(self) -> int:
         return self._count

@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
@@ -44,6 +44,21 @@ class Picture:
         return Image.open(io.BytesIO(self._content), formats=formats)
 
 
+class Pages:
+    """Pictures that a program already holds."""
+
+    def __init__(self, images: Sequence[Image.Image]) -> None:
+        if not images or not all(isinstance(image, Image.Image) for image in images):
+            raise InputError("An input is a path, a text, a PIL image or a list of PIL images.")
+        self._images = images
+
+    def __len__(self) -> int:
+        return len(self._images)
+
+    def page(self, index: int) -> Image.Image:
+        return as_page(self._images[index])
+
+
 def open_picture(content: bytes) -> Picture | None:
     """None if the content is in no picture format that is known."""
     try:
@@ -62,7 +77,7 @@ def as_page(image: Image.Image) -> Image.Image:
         image.load()
         if image.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
             image = ImageOps.exif_transpose(image)
-        is_fax, dpi = image.mode == "1", image.info.get("dpi", (1, 1))
+        is_fax, dpi = image.mode == "1", [float(n) for n in image.info.get("dpi", (1, 1))]
         if image.mode.startswith(("I", "F")):
             image = _to_eight_bits(image)
         elif image.has_transparency_data:

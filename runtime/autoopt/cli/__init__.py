@@ -1,0 +1,31 @@
+"""The `autoopt` command."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from autoopt.cli.arguments import parse
+from autoopt.errors import InputError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 if every input got a verdict, 1 if not, and 130 after Ctrl-C. A wrong call is 2."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows would otherwise get a code page that has no mathematical signs.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        call = parse(arguments)
+        status = call.run(call)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"autoopt: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status

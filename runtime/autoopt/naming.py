@@ -1,0 +1,152 @@
+"""Each stage's findings, put into a result under the names and rows that the user wrote."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import autoopt_solver as solver
+from autoopt.notation import Statement, Translation
+from autoopt.result import (
+    ConstraintReport,
+    FrontPoint,
+    Parameter,
+    Progress,
+    Result,
+    Row,
+    Sensitivity,
+    Split,
+    VariableReport,
+)
+from autoopt.transcript import Transcript
+
+
+def transcribed(result: Result, transcript: Transcript) -> Result:
+    return replace(result, **vars(transcript))
+
+
+def described(result: Result, translation: Translation) -> Result:
+    """The model before it is solved."""
+    formulation, model = translation.formulation, translation.model
+    return replace(
+        result,
+        status="needs_data" if model is None else "no_solution_found",
+        message=translation.message if model is None else "It has not been solved yet.",
+        statements=tuple(statement.latex for statement in formulation.statements),
+        rows=_rows(formulation.statements),
+        pyomo=translation.script,
+        suggestions=formulation.suggestions,
+        roles={symbol.key: symbol.role for symbol in formulation.symbols},
+        senses=() if model is None else _senses(model),
+        parameters=_parameters(translation.parameters),
+        missing=_parameters(translation.missing),
+    )
+
+
+def solved(result: Result, solution: solver.Solution, translation: Translation) -> Result:
+    return replace(
+        result,
+        status=solution.status,
+        message=solution.message or None,
+        objective=solution.objective if result.senses else None,
+        variables=_values(solution.values, translation),
+        max_violation=solution.max_violation,
+        front=tuple(
+            FrontPoint(point.objectives, _values(point.values, translation))
+            for point in solution.front
+        ),
+        method=solution.method,
+        bound=solution.bound,
+        stopped=solution.stopped,
+        sensitivity=_sensitivity(solution, translation),
+        conflict=_conflict(solution.conflict, translation) if solution.conflict else (),
+        ray=_values(solution.ray.direction, translation) if solution.ray else {},
+        split=_split(solution.split, translation),
+    )
+
+
+def progress(state: solver.Progress, translation: Translation) -> Progress:
+    split = _split(state.split, translation)
+    return Progress(state.stage, state.seconds, state.objective, state.bound, split)
+
+
+def _senses(model: Any) -> tuple[str, ...]:
+    from pyomo.core import Objective
+
+    objectives = model.component_data_objects(Objective, active=True, descend_into=False)
+    return tuple("min" if objective.is_minimizing() else "max" for objective in objectives)
+
+
+def _parameters(found: Iterable[Any]) -> tuple[Parameter, ...]:
+    return tuple(Parameter(item.key, item.shape, item.kind, item.sizes) for item in found)
+
+
+def _rows(statements: Iterable[Statement | None]) -> tuple[Row, ...]:
+    return tuple(Row(statement.latex, statement.span) for statement in statements if statement)
+
+
+def _values(values: Mapping[str, float], translation: Translation) -> dict[str, float]:
+    # Adding zero turns -0.0 into 0.0.
+    return {
+        variable.name: value + 0.0
+        for name, value in values.items()
+        if (variable := translation.variable(name))
+    }
+
+
+def _split(split: solver.Split | None, translation: Translation) -> Split | None:
+    def named(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(variable.name for name in names if (variable := translation.variable(name)))
+
+    return split and Split(named(split.upper), named(split.lower))
+
+
+def _conflict(conflict: solver.Conflict, translation: Translation) -> tuple[Row, ...]:
+    statements = [
+        *map(translation.row, conflict.rows),
+        *(translation.bound(name, "lower") for name in conflict.lower_bounds),
+        *(translation.bound(name, "upper") for name in conflict.upper_bounds),
+        *(translation.bound(name, "integer") for name in conflict.integers),
+    ]
+    return tuple(dict.fromkeys(_rows(statements)))
+
+
+def _sensitivity(solution: solver.Solution, translation: Translation) -> Sensitivity | None:
+    from pyomo.core import Constraint
+
+    if solution.sensitivity is None:
+        return None
+    constraints = []
+    for constraint in translation.model.component_data_objects(Constraint, active=True):
+        row = solution.sensitivity.rows.get(name := constraint.name)
+        if row and (statement := translation.row(name)):
+            limits = [limit for limit in (constraint.lb, constraint.ub) if limit is not None]
+            distances = [abs(limit - row.activity) for limit in limits]
+            side = limits[distances.index(min(distances))] if limits else None
+            constraints.append(
+                ConstraintReport(
+                    *_rows([statement]),
+                    *(row.activity, row.slack, row.binding, row.shadow_price),
+                    _range(side, row),
+                )
+            )
+    variables = tuple(
+        VariableReport(
+            variable.name,
+            solution.values[name],
+            item.reduced_cost,
+            item.cost,
+            _range(item.cost, item),
+        )
+        for name, item in solution.sensitivity.variables.items()
+        if (variable := translation.variable(name))
+    )
+    alternative = solution.alternative and _values(solution.alternative, translation)
+    return Sensitivity(tuple(constraints), variables, solution.unique, alternative)
+
+
+def _range(
+    value: float | None, report: solver.RowReport | solver.VariableReport
+) -> tuple[float, float] | None:
+    if value is None or report.allowable_decrease is None or report.allowable_increase is None:
+        return None
+    return value - report.allowable_decrease, value + report.allowable_increase
