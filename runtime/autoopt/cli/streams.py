@@ -48,7 +48,7 @@ def own_stdout() -> Iterator[TextIO]:
             yield stream
         return
     sys.stdout.flush()
-    with open(os.dup(1), "w", encoding="utf-8", errors="replace") as stream:
+    with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace") as stream:
         os.dup2(2, 1)
         try:
             yield stream

@@ -58,7 +58,9 @@ def files_in(folder: Path) -> list[Path]:
 
 def read_file(path: str | os.PathLike[str]) -> File:
     if Path(path).is_dir():
-        raise InputError("This is a folder, where one file is needed.")
+        if files_in(Path(path)):
+            raise InputError("This is a folder, where one file is needed.")
+        raise InputError("The folder holds no picture, PDF, .tex, .md or .txt file.")
     try:
         with Path(path).open("rb") as stream:
             _check_size(os.fstat(stream.fileno()).st_size, MAX_FILE_BYTES, "file")
