@@ -1,4 +1,4 @@
-"""The list of a model's files with their hashes, and the check of a folder against it."""
+"""The list of a model's files with their hashes: writing it, and checking a folder against it."""
 
 import hashlib
 import json
@@ -19,6 +19,25 @@ class ModelError(InputError):
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_manifest(folder: Path, **about: Any) -> Path:
+    """Hash the files in `folder`, whose name is the model's. `about` holds settings and figures.
+
+    Cards and notices are left out, so that editing one does not make the model look damaged.
+    """
+    files = {
+        path.relative_to(folder).as_posix(): sha256(path)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+        and path.name not in (MANIFEST, "NOTICE", "LICENSE")
+        and path.suffix != ".md"
+        and not path.name.startswith(".")
+    }
+    fields = {"format": FORMAT, "model": folder.resolve().name, "files": files, "about": about}
+    draft = folder / f".{MANIFEST}"
+    draft.write_text(json.dumps(fields, indent=2) + "\n", encoding="utf-8")
+    return draft.replace(folder / MANIFEST)
 
 
 @dataclass(frozen=True)
@@ -45,7 +64,7 @@ class Manifest:
         except OSError as error:
             raise ModelError(f"{path} cannot be read: {error.strerror}.") from error
         except (ValueError, KeyError, TypeError) as error:
-            raise ModelError(f"{path} is damaged. Copy or export the model again.") from error
+            raise ModelError(f"{path} is damaged.") from error
 
     def checked(self, name: str) -> Path:
         """The path of one file, provided that it is the one that was exported."""
@@ -58,7 +77,6 @@ class Manifest:
             raise ModelError(f"{path} cannot be read: {error.strerror}.") from error
         if found != self.hashes[name]:
             raise ModelError(
-                f"{path} is damaged or comes from another export: it does not match {MANIFEST}. "
-                "Copy or export the model again."
+                f"{path} is damaged or comes from another export: it does not match {MANIFEST}."
             )
         return path
