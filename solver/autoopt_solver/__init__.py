@@ -1,5 +1,7 @@
 """A Pyomo model in, a checked solution out."""
 
+from typing import Any
+
 from autoopt_solver.options import METHODS, PRESETS, Method, ModelError, Options, Progress
 from autoopt_solver.solution import (
     TOLERANCE,
@@ -31,4 +33,17 @@ __all__ = [
     "Split",
     "Status",
     "VariableReport",
+    "solve",
 ]
+
+
+def solve(model: Any, **options: Any) -> Solution:
+    """Solve a Pyomo model, which is left unchanged. The keywords are the fields of `Options`.
+
+    Infeasible and unbounded are statuses. ModelError means that the model cannot be solved as it
+    is written, or not by the method asked for.
+    """
+    # Imported here, so that the types above cost no import of Pyomo or NumPy.
+    from autoopt_solver.pipeline import solve_model
+
+    return solve_model(model, Options(**options))

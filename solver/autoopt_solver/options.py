@@ -25,6 +25,10 @@ class Progress:
     objective: float | None = None
     """The best feasible value so far."""
     bound: float | None = None
+    generation: int | None = None
+    upper: tuple[str, ...] = ()
+    """BOBD's current split."""
+    lower: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Options:
     time_limit: float | None = None
     """Seconds. Searches are budgeted by work, so only this limit makes a run unrepeatable."""
     progress: Callable[[Progress], None] | None = None
-    """Called on the solving thread at each new stage and each better point."""
+    """Called on the solving thread at each new stage, generation and better point."""
     stop: Callable[[], bool] | None = None
     """Polled often, as with `threading.Event().is_set`. True ends the solve with its best point."""
     analyse: bool = True

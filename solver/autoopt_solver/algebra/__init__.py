@@ -1,0 +1,1 @@
+"""Expressions, and what can be shown about them: derivatives, ranges and curvature."""

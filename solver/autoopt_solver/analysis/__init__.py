@@ -1,0 +1,1 @@
+"""What is asked after the optimum: prices, ranges, uniqueness, conflicts and rays."""

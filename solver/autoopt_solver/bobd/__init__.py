@@ -1,0 +1,1 @@
+"""Bilevel optimization based decomposition: a genetic algorithm above a local solver."""

@@ -1,0 +1,82 @@
+"""Classify a single-level problem and hand it to the solver that can prove the most about it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from autoopt_solver.algebra.calculus import quadratic
+from autoopt_solver.backends import highs
+from autoopt_solver.lifting import lift, with_big_m
+from autoopt_solver.options import Method, ModelError
+from autoopt_solver.problem import Outcome, Problem, bounded, excess, found, tidy
+from autoopt_solver.run import Run
+from autoopt_solver.solution import TOLERANCE
+
+
+def optimise(
+    problem: Problem, run: Run, method: Method = "auto", ranging: bool = False, effort: float = 1.0
+) -> Outcome:
+    """`effort` scales the work spent on a problem that is not proved quickly."""
+    if (settled := _by_inspection(problem)) is not None:
+        return settled
+    if method in ("auto", "highs"):
+        outcome = _on_highs(problem, run, ranging)
+        if outcome is None and method == "highs":
+            raise ModelError(
+                "HiGHS solves linear, mixed-integer linear and convex quadratic programs, and this "
+                "is none of them: use the method auto."
+            )
+        if outcome is not None and (method == "highs" or outcome.is_verdict or run.halted()):
+            return outcome
+    from autoopt_solver import nonlinear
+
+    return nonlinear.optimise(problem, run, method, effort)
+
+
+def _by_inspection(problem: Problem) -> Outcome | None:
+    empty_box = (problem.lower > problem.upper) | np.isposinf(problem.lower)
+    if empty_box.any() or any(
+        row.lower > row.upper
+        or (row.body.is_constant and excess(row.body.offset, row.lower, row.upper) > TOLERANCE)
+        for row in problem.rows
+        if row.when is None
+    ):
+        return Outcome("infeasible", "inspection")
+    if not math.isfinite(problem.objective.offset):
+        return Outcome("infeasible", "inspection")
+    if problem.size == 0:
+        return bounded(found(problem, "inspection", [np.zeros(0)]), problem.objective.offset)
+    return None
+
+
+def linear_form(problem: Problem) -> Problem | None:
+    """An equivalent problem of a class that HiGHS solves, if there is one."""
+    form = lift(problem).problem
+    if not form.is_continuous and not problem.is_smooth:
+        # Implied bounds give smaller big-M constants, and there are no prices for them to disturb.
+        form = lift(problem.tightened).problem
+    if not form.has_linear_rows:
+        return None
+    form = with_big_m(form)
+    if any(row.when is not None for row in form.rows):
+        return None
+    if form.objective.is_linear:
+        return form
+    is_quadratic = form.is_continuous and quadratic(form.objective) is not None
+    return form if is_quadratic and form.is_convex else None
+
+
+def _on_highs(problem: Problem, run: Run, ranging: bool) -> Outcome | None:
+    form = linear_form(problem)
+    if form is None:
+        return None
+    outcome = highs.solve(form, run, ranging=ranging)
+    if form is problem or outcome.x is None:
+        return outcome
+    # The point may lie a rounding error on the wrong side of a jump.
+    x = outcome.x[: problem.size]
+    own = tidy(problem, found(problem, "highs", [x, x.round(9)]))
+    if outcome.direction is not None and own.x is not None:
+        return replace(own, status="unbounded", direction=outcome.direction[: problem.size])
+    return replace(bounded(own, outcome.bound), prices=outcome.prices)
