@@ -36,6 +36,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
+        if args.verb == "tensorrt":
+            from autoopt_export.engines import build_engines
+
+            build_engines(args.model, args.options)
+            return 0
         commands = importlib.import_module(f"autoopt_export.{args.model}.commands").COMMANDS
         if args.verb not in commands:
             parser.error(f"{args.model} has no {args.verb}; it has {', '.join(commands)}")

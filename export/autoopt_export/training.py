@@ -1,4 +1,4 @@
-"""The training loop of the translator and of the paper's reader, on any devices that Accelerate has.
+"""The training loop of the translator and the paper's reader, on any of Accelerate's devices.
 
 A step's examples depend only on the seed and the step's number, so a resumed run continues exactly.
 """

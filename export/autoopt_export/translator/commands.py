@@ -63,10 +63,8 @@ def train(arguments: list[str]) -> None:
     examples = _pairs(args.data, "train", count, first=recipe.seed * count)
     torch.manual_seed(recipe.seed)
     torch.set_flush_denormal(True)
-    if preset.base:
-        held_out = _pairs(args.data, "validation", VALIDATION_EXAMPLES)
-    else:  # The tiny preset only has to learn its examples by heart.
-        held_out = examples
+    # The tiny preset only has to learn its examples by heart.
+    held_out = _pairs(args.data, "validation", VALIDATION_EXAMPLES) if preset.base else examples
     base = args.base or preset.base or random_base(args.run / "base", examples)
     settings = {
         "base": str(Path(base).resolve() if Path(base).is_dir() else base),

@@ -19,7 +19,8 @@ UNUSUAL_SIGNS = {
     "==": ".eq.|=e=|\\eq|equals|is equal to|must equal|is exactly|égal à|gleich",
 }
 DOMAIN_WORDS = {
-    "Integers": "integer|integers|int|are integers|integral|whole numbers|entiers|ganzzahlig|enteros",
+    "Integers": "integer|integers|int|are integers|integral|whole numbers|"
+    "entiers|ganzzahlig|enteros",
     "Binary": "binary|are binary|bin|binaires|binär",
     "Reals": "free|unrestricted|unrestricted in sign|urs|libre|real|frei",
     "NonNegativeReals": "non-negative|nonnegative|are non-negative|cannot be negative|nichtnegativ",

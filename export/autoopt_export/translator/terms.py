@@ -10,7 +10,10 @@ class Pair(NamedTuple):
     pyomo: str
 
 
-NOUNS = ["wheat", "corn", "tables", "chairs", "steel", "oil", "gas", "milk", "bread", "labor", "wood", "cars", "trucks", "gold", "apples", "desks", "beans", "rice", "coal", "wine", "beer", "soy", "bolts", "nuts", "shirts", "bikes", "tea", "sugar"]
+NOUNS = (  # noqa: SIM905
+    "wheat corn tables chairs steel oil gas milk bread labor wood cars trucks gold apples "
+    "desks beans rice coal wine beer soy bolts nuts shirts bikes tea sugar"
+).split()
 GREEK = ["alpha", "beta", "gamma", "lambda", "mu", "theta", "xi", "pi", "delta", "sigma"]
 
 

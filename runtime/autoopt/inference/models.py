@@ -2,14 +2,15 @@
 
 import os
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from autoopt.inference.devices import DEVICES, open_network, require_tensorrt
 from autoopt.inference.manifest import MANIFEST, Manifest, ModelError
-from autoopt.inference.network import CpuNetwork, Network
+from autoopt.inference.network import Network
 
 SHIPPED = Path(__file__).parent.parent / "models"
-DEVICES = ("auto", "cpu", "tensorrt")
 NAMES = ("reader", "words", "translator", "paper")
 
 
@@ -24,6 +25,7 @@ class Models:
             raise ValueError(f"device must be one of {', '.join(DEVICES)}, not {device!r}")
         self.folder = SHIPPED if folder is None else Path(folder)
         self.device = device
+        self.fallbacks: dict[str, str] = {}  # why `auto` put each network on the CPU
         self._manifests: dict[str, Manifest] = {}
         self._paths: dict[str, Path] = {}
         self._networks: dict[str, Network] = {}
@@ -33,6 +35,8 @@ class Models:
                 f"{self.folder} holds no model: it should have a folder named "
                 f"{', '.join(NAMES[:-1])} or {NAMES[-1]}, with a {MANIFEST} in it."
             )
+        if device == "tensorrt":
+            require_tensorrt()
 
     def location(self, model: str) -> Path:
         """The folder that this model is taken from."""
@@ -62,5 +66,6 @@ class Models:
         """The network in the file `name.onnx`."""
         with self._loading:
             if name not in self._networks:
-                self._networks[name] = CpuNetwork(self.path(f"{name}.onnx"))
+                record = partial(self.fallbacks.__setitem__, name)
+                self._networks[name] = open_network(self.path(f"{name}.onnx"), self.device, record)
             return self._networks[name]

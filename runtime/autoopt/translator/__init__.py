@@ -12,14 +12,19 @@ from autoopt.transcript import Transcript
 from autoopt.translator import base
 from autoopt.translator.base import install
 
-__all__ = ["formulate", "install", "is_installed", "translate"]
+__all__ = ["formulate", "install", "is_installed", "missing_part", "translate"]
+
+
+def missing_part(models: Models) -> str:
+    """What `translate` still needs, in the user's terms. Nothing is loaded or verified."""
+    if find_spec("llama_cpp") is None:
+        return base.NEEDS_EXTRA
+    own_base = models.location("translator") / base.BASE_FILE
+    return "" if own_base.is_file() or base.folder().is_dir() else base.NEEDS_INSTALL
 
 
 def is_installed(models: Models) -> bool:
-    """Whether everything that `translate` needs is present. Nothing is loaded or verified."""
-    own_base = models.location("translator") / base.BASE_FILE
-    has_base = own_base.is_file() or base.folder().is_dir()
-    return models.has("translator") and has_base and find_spec("llama_cpp") is not None
+    return models.has("translator") and not missing_part(models)
 
 
 def translate(latex: str, models: Models, llm: Path | None = None) -> Transcript:

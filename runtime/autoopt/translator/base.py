@@ -20,6 +20,8 @@ REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"
 SPLITTER = "smollm"
 BASE_FILE = "base.gguf"
+NEEDS_EXTRA = "The translator needs llama-cpp-python: install AutoOpt with its `llm` extra."
+NEEDS_INSTALL = "The translator is not installed. Run `autoopt models install translator`."
 
 Progress = Callable[[int, int], None]
 
@@ -52,9 +54,7 @@ def folder() -> Path:
 def installed() -> Path:
     """The prepared base, checked against its manifest."""
     if not folder().is_dir():
-        raise ModelError(
-            "The translator is not installed. Run `autoopt models install translator`."
-        )
+        raise ModelError(NEEDS_INSTALL)
     try:
         return Manifest.read(folder(), folder().name).checked(BASE_FILE)
     except ModelError as error:
@@ -66,8 +66,6 @@ def install(progress: Progress = lambda done, total: None, source: Path | None =
 
     A sound installation is left as it is, and so is any installation if this one fails.
     """
-    from autoopt.translator.llama import NEEDS_EXTRA
-
     try:
         from autoopt.translator.convert import convert
     except ImportError as error:

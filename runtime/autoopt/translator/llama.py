@@ -13,9 +13,9 @@ import numpy as np
 
 from autoopt.inference import ModelError
 from autoopt.inference.network import thread_limit
+from autoopt.translator.base import NEEDS_EXTRA
 
 CONTEXT = 4096
-NEEDS_EXTRA = "The translator needs llama-cpp-python: install AutoOpt with its `llm` extra."
 
 _CANDIDATE = np.dtype([("id", np.intc), ("logit", np.single), ("p", np.single)], align=True)
 _SHORTLIST = 16

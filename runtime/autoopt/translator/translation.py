@@ -25,7 +25,7 @@ _decoding = threading.Lock()
 
 @dataclass(frozen=True)
 class Translator:
-    """A loaded model. `instruction` opens a fine-tuned model's prompt, and is None for any other."""
+    """A loaded model. `instruction` opens a fine-tuned model's prompt; others have None."""
 
     llama: Llama
     instruction: str | None
