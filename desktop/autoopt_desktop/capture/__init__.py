@@ -1,0 +1,1 @@
+"""Pictures from the camera and the screen."""

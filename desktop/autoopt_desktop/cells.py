@@ -1,0 +1,82 @@
+"""Tables of text, as a spreadsheet copies them and as the data grids hold them."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from autoopt_desktop.problem import Cells
+
+MOST_CELLS = 50_000  # in one paste; more come from a file
+
+
+def from_clipboard(text: str) -> Cells:
+    return trimmed(csv.reader(io.StringIO(text), dialect="excel-tab"))
+
+
+def to_clipboard(rows: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, dialect="excel-tab", lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def trimmed(rows: Iterable[Sequence[str]]) -> Cells:
+    """Without the empty cells at the end of each row, and the empty rows at the end."""
+    kept = [[cell.strip() for cell in row] for row in rows]
+    for row in kept:
+        while row and not row[-1]:
+            row.pop()
+    while kept and not kept[-1]:
+        kept.pop()
+    return tuple(map(tuple, kept))
+
+
+def squared(cells: Cells) -> list[list[str]]:
+    """Rows of equal length, as a spreadsheet would hold them."""
+    width = max(map(len, cells), default=0)
+    return [[*row, *[""] * (width - len(row))] for row in cells]
+
+
+def placed(cells: Cells, block: Cells, top: int, left: int) -> Cells:
+    """The table with `block` written over it, grown as far as that needs."""
+    rows = [list(row) for row in cells] + [[] for _ in range(top + len(block) - len(cells))]
+    for row, new in zip(rows[top:], block, strict=False):
+        row += [""] * (left - len(row))
+        row[left : left + len(new)] = new
+    return trimmed(rows)
+
+
+def of_value(value: Any) -> Cells:
+    """A value of a data file, laid out as it would be typed."""
+    if isinstance(value, dict) and "probabilities" in value:
+        pairs = zip(value["values"], value["probabilities"], strict=False)
+        return tuple((*_flat(outcome), _text(chance)) for outcome, chance in pairs)
+    if isinstance(value, list) and not any(map(_is_nested, value)):
+        return (tuple(map(_text, value)),)
+    if isinstance(value, list) and all(
+        isinstance(row, list) and not any(map(_is_nested, row)) for row in value
+    ):
+        return tuple(tuple(map(_text, row)) for row in value)
+    return tuple(_records(value))
+
+
+def _records(value: Any) -> Iterator[tuple[str, ...]]:
+    """One row for each entry: its indices, and then its value."""
+    if not _is_nested(value):
+        yield (_text(value),)
+        return
+    for index, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
+        for record in _records(item):
+            yield (str(index), *record)
+
+
+def _flat(value: Any) -> list[str]:
+    return [record[-1] for record in _records(value)]
+
+
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, list | dict)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else str(value).removesuffix(".0")

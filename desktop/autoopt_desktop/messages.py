@@ -1,0 +1,142 @@
+"""What the window asks of its child processes, and what they report besides the library's types."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from autoopt.result import Parameter, Result, Row
+from autoopt.transcript import Transcript
+from autoopt_desktop.geometry import Point, Size
+from autoopt_desktop.problem import Draft, Problem, Sheet
+
+EM = 20.0  # the font size of every Formula
+
+# The clerk does quick work, so that pictures and formulas appear while a search is running.
+
+
+@dataclass(frozen=True)
+class Open:
+    """Answered with the file's text as a string, or with a `Page`."""
+
+    path: str
+    page: int = 0
+    password: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
+class Page:
+    sheet: Sheet
+    count: int = 1
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """Rows of 4-byte pixels in Qt's RGBA8888 layout. As a request, answered with a `Page`."""
+
+    size: Size
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Show:
+    """Answered with a `Preview`."""
+
+    sheet: Sheet
+
+
+@dataclass(frozen=True)
+class Preview:
+    size: Size  # of what the reader sees, to which boxes refer
+    pixels: Pixels
+    thumbnail: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Typeset:
+    """Answered with a dict from LaTeX to `Formula`, or to None."""
+
+    pieces: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    svg: str = field(repr=False)
+    width: float
+    ascent: float
+    descent: float
+    breaks: tuple[float, ...]  # where a line may end
+
+
+# The engine reads and solves.
+
+
+@dataclass(frozen=True)
+class Solve:
+    """Answered, as far as they apply, with Read, Symbols, Understood, Progress, Result, Region."""
+
+    problem: Problem
+    options: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Read:
+    transcripts: tuple[Transcript, ...]
+    chosen: int
+
+
+@dataclass(frozen=True)
+class Understood:
+    """The rows and doubts of a model that is about to be solved."""
+
+    model: Result
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """A model's symbols, which stay in view while its LaTeX or its data is in a broken state."""
+
+    parameters: tuple[Parameter, ...] = ()
+    variables: tuple[str, ...] = ()
+    complaints: dict[str, str] = field(default_factory=dict)  # about the tables, by symbol
+
+    @classmethod
+    def of(cls, model: Result, complaints: dict[str, str]) -> "Symbols":
+        variables = tuple(symbol for symbol, role in model.roles.items() if role == "variable")
+        return cls(model.parameters, variables, complaints)
+
+
+Line = list[Point]
+
+
+@dataclass(frozen=True)
+class Region:
+    """The picture of a problem in two variables."""
+
+    names: tuple[str, str]
+    low: Point
+    high: Point
+    areas: list[Line]  # outlines of the feasible set, filled by the even-odd rule
+    curves: list[Line]  # the feasible set, where an equation makes it thin
+    lattice: Line  # the feasible points, where the variables are whole numbers
+    edges: list[tuple[Row, list[Line]]]  # where each constraint holds with equality
+    contours: list[Line]
+    level: list[Line]  # the contour through the solution
+    point: Point | None
+
+
+@dataclass(frozen=True)
+class Export:
+    """Written to `path`, or without one answered with a string."""
+
+    draft: Draft
+    result: Result
+    kind: str
+    path: str | None
+
+
+@dataclass(frozen=True)
+class ReadData:
+    """Answered with a dict from symbol to value: for `symbol` alone, or for all in the file."""
+
+    draft: Draft
+    path: str
+    symbol: str | None

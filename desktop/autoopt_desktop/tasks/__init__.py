@@ -1,0 +1,1 @@
+"""What the child processes do. The window imports nothing from here."""

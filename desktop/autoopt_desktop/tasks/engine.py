@@ -1,0 +1,165 @@
+"""The process that reads and solves, on the library's own calls."""
+
+import contextlib
+import importlib
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import autoopt
+from autoopt import InputError, Options, Progress, Result, Text, answers, naming, notation, outputs
+from autoopt.examples import EXAMPLES
+from autoopt.result import failure
+from autoopt.translation import translate
+from autoopt_desktop import cells
+from autoopt_desktop.child import Channel
+from autoopt_desktop.messages import Export, Read, ReadData, Solve, Symbols, Understood
+from autoopt_desktop.problem import Draft, Problem
+from autoopt_desktop.tasks.pictures import picture_of
+
+_PROGRESS_SECONDS = 0.04
+_PLOTTED = ("optimal", "feasible", "infeasible", "unbounded", "no_solution_found")
+
+
+def warm_up(options: dict[str, Any]) -> Iterator[bool]:
+    """In the order in which things are likely to be needed."""
+    autoopt.solve(Text("max x + y st x + 2y <= 4, 3x + y <= 6"), **options)
+    yield True
+    with contextlib.suppress(InputError):
+        autoopt.read(EXAMPLES["picture"].path, **options)
+    yield True
+    importlib.import_module("autoopt_desktop.tasks.region")
+    yield True
+    with contextlib.suppress(InputError):
+        autoopt.read(EXAMPLES["words"].path, **options)
+    yield True
+    autoopt.solve(Text(r"\min e^x + (x - y)^2 \text{ s.t. } x + y \ge 1"), **options)
+    yield True
+
+
+def handle(request: Solve | Export | ReadData, channel: Channel) -> None:
+    match request:
+        case Solve(problem, options):
+            if (read := _read(problem, options, channel)) and read.draft:
+                _solve(read.draft, options, channel)
+        case Export():
+            channel.send(_export(request))
+        case ReadData(draft, path, None):
+            channel.send(notation.read_data([Path(path)], draft.transcript.latex))
+        case ReadData(draft, path, str(symbol)):
+            wanted = {item.key: item for item in _bare(draft).parameters}
+            if Path(path).suffix.lower() == ".json" or symbol not in wanted:
+                channel.send(notation.read_data([Path(path)], draft.transcript.latex))
+            else:
+                channel.send({symbol: notation.read_table(Path(path), wanted[symbol])})
+
+
+def _read(problem: Problem, options: dict[str, Any], channel: Channel) -> Problem | None:
+    if not problem.unread:
+        return problem
+    try:
+        pictured = problem.unread == "sheets"
+        source = list(map(picture_of, problem.sheets)) if pictured else Text(problem.text)
+        transcripts = autoopt.read(source, **options)
+    except Exception as error:
+        channel.send(failure(error))
+        return None
+    chosen = min(problem.chosen, len(transcripts) - 1)
+    if pictured:  # of joined pages, the formulation that runs over them is the one that is meant
+        pages = [len({o.box.page for o in item.origins if o.box}) for item in transcripts]
+        chosen = pages.index(max(pages))
+    channel.send(Read(transcripts, chosen))
+    return problem.with_reading(transcripts, chosen)
+
+
+def _solve(draft: Draft, chosen: dict[str, Any], channel: Channel) -> None:
+    data, complaints = _data(draft)
+    options = Options(**chosen, data=data or None, roles=draft.roles or None)
+    reported = -_PROGRESS_SECONDS
+
+    def on_model(model: Result) -> None:
+        channel.send(Symbols.of(model, complaints))
+        if not model.missing:
+            channel.send(Understood(model))
+
+    def progress(state: Progress) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= _PROGRESS_SECONDS:
+            reported = time.monotonic()
+            channel.send(state)
+
+    hooks = answers.Hooks(on_model, progress, channel.stopped)
+    result = answers.answer(draft.transcript, options, hooks)
+    if data and not result.rows:
+        result = _blame_data(result, draft, complaints, channel)
+    channel.send(result)
+
+    # The rest only adds to an answer that is already shown.
+    few = len(result.variables) in (0, 2) and result.status in _PLOTTED
+    if few and result.latex == draft.transcript.latex and not channel.stopped():
+        from autoopt_desktop.tasks.region import region_of
+
+        if len(result.rows) < 100 and (
+            region := region_of(translate(draft.transcript, options)[1], result)
+        ):
+            channel.send(region)
+    if (weighed := answers.weigh(result, options, channel.stopped)) is not result:
+        channel.send(replace(weighed, seconds=result.seconds))
+
+
+def _blame_data(
+    result: Result, draft: Draft, complaints: dict[str, str], channel: Channel
+) -> Result:
+    """A half-filled table is no fault in the model, whose rows and tables must stay in view."""
+    with contextlib.suppress(InputError):
+        model = naming.described(naming.transcribed(Result(), draft.transcript), _bare(draft))
+        channel.send(Symbols.of(model, complaints))
+        return replace(model, status="needs_data", message=result.message)
+    return result
+
+
+def _bare(draft: Draft) -> notation.Translation:
+    """The translation without data, in which what the user gave data for is a parameter."""
+    given = dict.fromkeys((*draft.data, *filter(draft.tables.get, draft.tables)), "parameter")
+    return notation.translate(draft.transcript.latex, None, given | draft.roles)
+
+
+def _data(draft: Draft) -> tuple[dict[str, Any], dict[str, str]]:
+    """The value of each symbol that has one, and what is wrong with each table that has none."""
+    data: dict[str, Any] = {}
+    complaints: dict[str, str] = {}
+    if not (draft.data or draft.tables):
+        return data, complaints
+    with contextlib.suppress(InputError):  # solving will report what is wrong with the LaTeX
+        for parameter in _bare(draft).parameters:
+            if parameter.key in draft.data:
+                data[parameter.key] = draft.data[parameter.key]
+            elif table := draft.tables.get(parameter.key):
+                try:
+                    data[parameter.key] = notation.read_table(cells.squared(table), parameter)
+                except InputError as error:
+                    complaints[parameter.key] = str(error)
+    return data, complaints
+
+
+def _export(request: Export) -> str:
+    """The text, or the path once it has been written."""
+    draft, result, path = request.draft, request.result, request.path
+    if request.kind in ("csv", "xlsx"):
+        if path:
+            outputs.save_tables(result, path)
+            return path
+        return "\n".join(cells.to_clipboard(table) for table in outputs.tables(result).values())
+    if request.kind == "latex":
+        text = draft.transcript.latex + "\n"
+    elif request.kind == "pyomo":
+        text = result.pyomo
+    else:
+        text = autoopt.convert(
+            draft.transcript, request.kind, data=_data(draft)[0], roles=draft.roles
+        )
+    if path:
+        outputs.write_atomically(path, text)
+    return path or text

@@ -1,0 +1,42 @@
+"""LaTeX to outlines that Qt can draw."""
+
+import re
+from typing import Any
+
+import ziamath
+
+from autoopt_desktop.messages import EM, Formula
+
+ziamath.config.svg2 = False  # QtSvg knows no <symbol>
+LONGEST = 4000  # characters; longer rows are shown as text
+_BREAK_BEFORE = frozenset("+−-=≤≥<>∈∀")
+_UNKNOWN_COMMAND = re.compile(r"\\[a-zA-Z]")
+
+
+def typeset(latex: str) -> Formula | None:
+    """The formula, or None where the LaTeX cannot be drawn faithfully."""
+    if len(latex) > LONGEST:
+        return None
+    try:
+        math = ziamath.Latex(latex, size=EM)
+        svg = math.svgxml()
+    except Exception:  # the converter has no common base for its errors
+        return None
+    if any(_UNKNOWN_COMMAND.search(text) for text in math.mathml.itertext()):
+        return None
+    left, top, width, height = map(float, svg.attrib["viewBox"].split())
+    breaks = tuple(x - left for x in _breaks(math.node, 0.0))
+    return Formula(math.svg(), width, -top, height + top, breaks)
+
+
+def _breaks(node: Any, offset: float) -> list[float]:
+    """Where a line may end: before each sign that is outside all brackets and scripts."""
+    if node.mtag != "mrow":
+        return []
+    if len(node.nodes) == 1:
+        return _breaks(node.nodes[0], offset + node.nodexy[0][0])
+    return [
+        offset + x
+        for child, (x, _) in list(zip(node.nodes, node.nodexy, strict=False))[1:]
+        if child.mtag == "mo" and child.string in _BREAK_BEFORE
+    ]

@@ -1,0 +1,165 @@
+"""A text box that shows spans of its text as marks, and leaves undo to the session."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QEvent, QMimeData, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QKeySequence,
+    QSyntaxHighlighter,
+    QTextBlockFormat,
+    QTextCharFormat,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QTextEdit
+
+from autoopt import Result
+from autoopt.transcript import Span
+from autoopt_desktop import theme
+from autoopt_desktop.intake import MOST_CHARACTERS
+from autoopt_desktop.problem import difference
+
+_MOST_MARKS = 400
+_COMMAND = re.compile(r"\\[a-zA-Z]+|\\\\|[&{}$]")
+
+
+class Mark(NamedTuple):
+    span: Span
+    tone: str
+    style: Literal["fill", "wave", "ink", "line"]
+
+
+def model_marks(model: Result | None, selection: Span | None) -> list[Mark]:
+    """What the LaTeX of a model shows: conflicts, the selection, doubts and an error."""
+    if model is None:
+        return []
+    marks = [Mark(item.span, "bad", "fill") for item in model.conflict if item.span]
+    marks += [Mark(selection, "accent", "fill")] if selection else []
+    marks += [Mark(doubt.span, "warn", "wave") for doubt in model.doubts]
+    return marks + ([Mark(model.error_span, "bad", "wave")] if model.error_span else [])
+
+
+def _units(text: str, index: int) -> int:
+    """Qt counts UTF-16 units, of which a letter such as 𝑥 takes two."""
+    return index if text.isascii() else len(text[:index].encode("utf-16-le", "replace")) // 2
+
+
+class _Commands(QSyntaxHighlighter):
+    def highlightBlock(self, text: str) -> None:
+        colours = theme.current()
+        if len(text) < 2000:
+            for match in _COMMAND.finditer(text):
+                colour = colours.accent if match[0][-1].isalpha() else colours.muted
+                self.setFormat(_units(text, match.start()), len(match[0]), QColor(colour))
+
+
+class Editor(QTextEdit):
+    edited = Signal(str)
+    pointed = Signal(int)  # the user has put the cursor before this character
+    offered = Signal(QMimeData)  # something was pasted or dropped that is no text for this box
+
+    def __init__(self, name: str) -> None:
+        super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
+        self.setAccessibleName(name)
+        self._text = ""
+        self._quiet = False
+        self._commands = _Commands(self.document())
+        self._space_lines()
+        self.set_prose(False)
+        self.textChanged.connect(self._report_text)
+        self.cursorPositionChanged.connect(self._report_cursor)
+
+    def set_prose(self, prose: bool) -> None:
+        self.setFont(theme.font(1.08) if prose else theme.fixed_font())
+
+    def show_text(self, text: str) -> None:
+        """Replace only what differs, so that the cursor and the scroll position stay."""
+        if text != self._text:
+            span, new = difference(self._text, text)
+            self._quiet = True
+            self._cursor(span).insertText(new)
+            if span == Span(0, len(self._text)):
+                self._space_lines()
+                self.moveCursor(QTextCursor.MoveOperation.Start)
+            self._text, self._quiet = text, False
+
+    def show_marks(self, marks: Iterable[Mark]) -> None:
+        colours, selections = theme.current(), []
+        for span, tone, style in list(marks)[-_MOST_MARKS:]:
+            colour, look = getattr(colours, tone), QTextCharFormat()
+            look.setBackground(theme.tint(colour, 0.13 if style == "ink" else 0.2))
+            if style == "ink":
+                look.setForeground(QColor(colour))
+            elif style != "fill":
+                lines = QTextCharFormat.UnderlineStyle
+                look.setUnderlineStyle(
+                    lines.WaveUnderline if style == "wave" else lines.SingleUnderline
+                )
+                look.setUnderlineColor(QColor(colour))
+            selection = QTextEdit.ExtraSelection()
+            # Something missing has an empty span, which is shown on the character before it.
+            selection.cursor = self._cursor(Span(max(min(span.start, span.end - 1), 0), span.end))
+            selection.format = look
+            selections.append(selection)
+        self.setExtraSelections(selections)
+
+    def reveal(self, span: Span, edit: bool = False) -> None:
+        """Scroll to a span, and with `edit` select it to be typed over."""
+        if edit or not self.hasFocus():
+            self._quiet = True
+            self.setTextCursor(self._cursor(span if edit else Span(span.start, span.start)))
+            self._quiet = False
+        if edit:
+            self.setFocus()
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasText() or source.hasImage() or source.hasUrls()
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        # Office programs add a picture of any text that is copied, so text comes first here.
+        is_text = source.hasText() and not source.hasUrls()
+        if is_text and len(source.text()) <= MOST_CHARACTERS:
+            self.insertPlainText(source.text())
+        else:
+            self.offered.emit(source)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+            commanding = is_enter and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if event.matches(keys.Undo) or event.matches(keys.Redo) or commanding:
+                return False
+        elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "_commands"):
+            self._commands.rehighlight()
+        return super().event(event)
+
+    def _space_lines(self) -> None:
+        spacing = QTextBlockFormat()
+        spacing.setLineHeight(4, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+        cursor = QTextCursor(self.document())
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.mergeBlockFormat(spacing)
+
+    def _cursor(self, span: Span) -> QTextCursor:
+        cursor, last = QTextCursor(self.document()), self.document().characterCount() - 1
+        cursor.setPosition(min(_units(self._text, span.start), last))
+        cursor.setPosition(min(_units(self._text, span.end), last), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def _content(self) -> str:
+        """Unlike `toPlainText`, this keeps no-break spaces, so that showing a text is no edit."""
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def _report_text(self) -> None:
+        if not self._quiet and (text := self._content()) != self._text:
+            self._text = text
+            self.edited.emit(text)
+
+    def _report_cursor(self) -> None:
+        if not self._quiet and self._content() == self._text:
+            before = self._text.encode("utf-16-le", "replace")[: 2 * self.textCursor().position()]
+            self.pointed.emit(len(before.decode("utf-16-le", "replace")))

@@ -1,0 +1,276 @@
+"""The pictures of a problem, with its rows outlined on them."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from autoopt.transcript import Box, Doubt, Span
+from autoopt_desktop import geometry, theme
+from autoopt_desktop.geometry import Placement, Point
+from autoopt_desktop.previews import Shown
+from autoopt_desktop.problem import Draft
+from autoopt_desktop.session import Session
+from autoopt_desktop.views.parts import BOLD, line_pen, rounded
+
+_MARGIN = 8
+_LARGEST = 2.0
+_STEPS = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+# Marks lie on the picture, which is the same in both themes.
+_MARKS = theme.LIGHT
+_DOUBT = "#f59e0b"
+
+
+def extent(draft: Draft, page: int) -> Box | None:
+    """The part of a sheet that a formulation covers."""
+    boxes = [o.box for o in draft.transcript.origins if o.box and o.box.page == page]
+    return geometry.around(boxes) if boxes else None
+
+
+class PictureView(QWidget):
+    doubt_clicked = Signal(object)
+    cropping_ended = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("Picture of the problem")
+        self.setAccessibleDescription("Up and Down select a row. Drag to crop.")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumHeight(110)
+        self._session = session
+        self._zoomed = False
+        self._pressed: QPointF | None = None
+        self._frame: Box | None = None  # the crop being chosen
+        self._scaled: dict[int, tuple[object, QPixmap]] = {}
+        for signal in session.problem_changed, session.answer_changed, session.selection_changed:
+            signal.connect(self.update)
+        session.problem_changed.connect(lambda: self.set_cropping(False))
+        session.previews.arrived.connect(self.update)
+
+    def sizeHint(self) -> QSize:
+        return QSize(380, 260)
+
+    def set_zoomed(self, zoomed: bool) -> None:
+        self._zoomed = zoomed
+        self.update()
+
+    def set_cropping(self, cropping: bool) -> None:
+        """Offer a frame that the keys move. Dragging crops at any time."""
+        if cropping and (sheets := list(self._sheets())):
+            _, shown, part, _ = sheets[0]
+            inset = -min(shown.size) // 20
+            self._frame = geometry.grown(part, inset, inset)
+            self.setFocus()
+        elif self._frame or cropping:
+            self._frame = None
+            self.cropping_ended.emit()
+        self.update()
+
+    def place(self, box: Box) -> QRectF:
+        """Where a box is drawn."""
+        for page, _, _, placement in self._sheets():
+            if page == box.page:
+                return QRectF(*placement.to_widget(box))
+        return QRectF()
+
+    def _sheets(self) -> Iterator[tuple[int, Shown, Box, Placement]]:
+        """Each sheet, the part of it that is in view, and its place, one below the other."""
+        problem = self._session.problem
+        if not (problem and problem.sheets):
+            return
+        height = (self.height() - _MARGIN) / len(problem.sheets)
+        for page, sheet in enumerate(problem.sheets):
+            if shown := self._session.previews.get(sheet):
+                part = geometry.whole(shown.size)._replace(page=page)
+                if self._zoomed and problem.draft and (box := extent(problem.draft, page)):
+                    pad = max(box.right - box.left, box.bottom - box.top) // 10
+                    part = geometry.clip(geometry.grown(box, pad, pad), shown.size)
+                room = (
+                    _MARGIN,
+                    _MARGIN + page * height,
+                    self.width() - 2 * _MARGIN,
+                    height - _MARGIN,
+                )
+                yield page, shown, part, geometry.fit(part, room, _LARGEST)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours = theme.current()
+        with QPainter(self) as painter:
+            edge = line_pen(colours.accent if self.hasFocus() else colours.line)
+            rounded(
+                painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, colours.well, edge
+            )
+            for page, shown, part, placement in self._sheets():
+                target = QRectF(*placement.to_widget(part)).toRect()
+                painter.drawPixmap(target.topLeft(), self._pixmap(shown, part, target.size()))
+                painter.setClipRect(target.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
+                if self._frame and self._frame.page == page:
+                    frame = QRectF(*placement.to_widget(self._frame))
+                    self._paint_frame(painter, QRectF(target), frame)
+                else:
+                    self._paint_marks(painter, page, placement)
+                painter.setClipping(False)
+
+    def _pixmap(self, shown: Shown, part: Box, size: QSize) -> QPixmap:
+        """Scaled once and well, since drawing at a scale would drop thin strokes."""
+        ratio = self.devicePixelRatio()
+        key = shown.image.cacheKey(), part, size, ratio
+        if self._scaled.get(part.page, (None,))[0] != key:
+            image = shown.image.copy(shown.part(part).toRect())
+            image = image.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
+            image.setDevicePixelRatio(ratio)
+            self._scaled[part.page] = key, QPixmap.fromImage(image)
+        return self._scaled[part.page][1]
+
+    def _paint_marks(self, painter: QPainter, page: int, placement: Placement) -> None:
+        problem, model = self._session.problem, self._session.current_model
+        if not (problem and problem.draft):
+            return
+
+        def rect(box: Box, pad: float = 2) -> QRectF:
+            return QRectF(*placement.to_widget(box)).adjusted(-pad, -pad, pad, pad)
+
+        for box in problem.draft.transcript.left_out:
+            if box.page == page:
+                pen = line_pen(theme.tint(_MARKS.muted, 0.5), dashed=True)
+                rounded(painter, rect(box, 1), 3, theme.tint(_MARKS.faint, 0.12), pen)
+        conflict = [item.span for item in model.conflict] if model else []
+        for span, box in self._rows(page):
+            colour = _MARKS.accent
+            if clashes := any(geometry.overlap(span, other) for other in conflict):
+                colour = _MARKS.bad
+            chosen = geometry.overlap(span, self._session.selection)
+            fill = theme.tint(colour, 0.18 if chosen else 0.1 if clashes else 0.04)
+            pen = line_pen(theme.tint(colour, 1 if chosen else 0.5), 1.8 if chosen else 1)
+            rounded(painter, rect(box), 4, fill, pen)
+        for doubt in self._doubts():
+            if doubt.box and doubt.box.page == page:
+                rounded(painter, rect(doubt.box), 3, theme.tint(_DOUBT, 0.22), line_pen(_DOUBT, 2))
+        if len(problem.drafts) > 1:
+            for index, draft in enumerate(problem.drafts):
+                if whole := extent(draft, page):
+                    self._paint_number(painter, rect(whole, 5), index, index == problem.chosen)
+
+    def _paint_number(self, painter: QPainter, rect: QRectF, index: int, chosen: bool) -> None:
+        colour = _MARKS.accent if chosen else _MARKS.muted
+        if not chosen:
+            rounded(painter, rect, 5, None, line_pen(colour))
+        badge = QRectF(max(rect.left() - 21, 2), rect.top(), 18, 18)
+        rounded(painter, badge, 9, colour)
+        painter.setPen(QColor(_MARKS.on_accent))
+        painter.setFont(theme.font(0.85, BOLD))
+        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(index + 1))
+
+    def _paint_frame(self, painter: QPainter, whole: QRectF, frame: QRectF) -> None:
+        for outside in (
+            QRectF(whole.topLeft(), QPointF(whole.right(), frame.top())),
+            QRectF(QPointF(whole.left(), frame.bottom()), whole.bottomRight()),
+            QRectF(QPointF(whole.left(), frame.top()), frame.bottomLeft()),
+            QRectF(frame.topRight(), QPointF(whole.right(), frame.bottom())),
+        ):
+            painter.fillRect(outside.toRect(), theme.tint(_MARKS.text, 0.45))
+        rounded(painter, frame, 1, None, line_pen(_MARKS.accent, 2))
+
+    def _rows(self, page: int | None = None) -> list[tuple[Span, Box]]:
+        draft = self._session.problem and self._session.problem.draft
+        origins = draft.transcript.origins if draft else ()
+        return [(o.span, o.box) for o in origins if o.box and page in (None, o.box.page)]
+
+    def _doubts(self) -> tuple[Doubt, ...]:
+        model = self._session.current_model
+        return model.doubts if model else ()
+
+    def _locate(self, position: QPointF) -> tuple[int, Shown, Placement] | None:
+        """The sheet in whose band a point lies."""
+        problem = self._session.problem
+        wanted = int(position.y() / self.height() * len(problem.sheets)) if problem else 0
+        return next(((p, s, place) for p, s, _, place in self._sheets() if p == wanted), None)
+
+    def _thing_at(self, position: QPointF) -> Doubt | Span | int | None:
+        """A doubt, a row, or the index of another formulation."""
+        found, problem = self._locate(position), self._session.problem
+        if not (found and problem):
+            return None
+        page, _, placement = found
+        point: Point = placement.to_picture((position.x(), position.y()))
+        things: list[tuple[Doubt | Span | int, Box | None]] = [
+            *((doubt, doubt.box) for doubt in self._doubts()),
+            *self._rows(page),
+            *((index, extent(draft, page)) for index, draft in enumerate(problem.drafts)),
+        ]
+        reach = round(3 / placement.scale)
+        for thing, box in things:
+            if (
+                box
+                and box.page == page
+                and geometry.holds(geometry.grown(box, reach, reach), point)
+            ):
+                return thing
+        return None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        start, end = self._pressed, event.position()
+        if start is None:
+            pointing = self._thing_at(end) is not None and not self._frame
+            shape = Qt.CursorShape.PointingHandCursor if pointing else Qt.CursorShape.CrossCursor
+            self.setCursor(shape)
+        elif (end - start).manhattanLength() > 16 and (found := self._locate(start)):
+            page, shown, placement = found
+            first, last = (placement.to_picture((p.x(), p.y())) for p in (start, end))
+            box = geometry.dragged(first, last, shown.size)
+            self._frame = box and box._replace(page=page)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        start, self._pressed = self._pressed, None
+        if start is None:
+            return
+        if self._frame:
+            if (event.position() - start).manhattanLength() > 16:
+                self._session.crop(self._frame)
+            self.set_cropping(False)
+            return
+        thing = self._thing_at(start)
+        if isinstance(thing, Doubt):
+            self.doubt_clicked.emit(thing)
+        elif isinstance(thing, int):
+            self._session.choose(thing)
+        else:
+            self._session.select(thing)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = _STEPS.get(Qt.Key(event.key()))
+        if self._frame and step:
+            far = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._nudge(self._frame, step, far)
+        elif self._frame and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._session.crop(self._frame)
+        elif self._frame and event.key() == Qt.Key.Key_Escape:
+            self._pressed = None
+            self.set_cropping(False)
+        elif step and (spans := [span for span, _ in self._rows()]):
+            chosen = self._session.selection
+            at = next((i for i, span in enumerate(spans) if geometry.overlap(span, chosen)), -1)
+            self._session.select(spans[min(max(at + sum(step), 0), len(spans) - 1)])
+        else:
+            super().keyPressEvent(event)
+
+    def _nudge(self, frame: Box, step: tuple[int, int], far_corner: bool) -> None:
+        size = next(shown.size for page, shown, _, _ in self._sheets() if page == frame.page)
+        corners = [(frame.left, frame.top), (frame.right, frame.bottom)]
+        x, y = corners[far_corner]
+        corners[far_corner] = x + step[0] * size[0] // 40, y + step[1] * size[1] // 40
+        if box := geometry.dragged(corners[0], corners[1], size):
+            self._frame = box._replace(page=frame.page)
+            self.update()
