@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from autoopt_solver.bobd.settings import Settings
+
 Method = Literal["auto", "bobd", "highs", "ipopt", "scip", "ga"]
 METHODS: tuple[Method, ...] = get_args(Method)
 Preset = Literal["tuned", "paper"]
@@ -45,7 +47,7 @@ class Options:
     """Polled often, as with `threading.Event().is_set`. True ends the solve with its best point."""
     analyse: bool = True
     """Whether to add ranging, uniqueness, a conflict or a ray, which cost further solves."""
-    preset: Preset = "tuned"
+    preset: Preset | Settings = "tuned"
     """BOBD's settings."""
     ipopt: Literal["casadi", "cyipopt"] = "casadi"
     front_size: int = 40
@@ -54,7 +56,7 @@ class Options:
     def __post_init__(self) -> None:
         if self.method not in METHODS:
             raise ValueError(f"method must be one of {', '.join(METHODS)}, not {self.method!r}")
-        if self.preset not in PRESETS:
+        if self.preset not in PRESETS and not isinstance(self.preset, Settings):
             raise ValueError(f"preset must be one of {', '.join(PRESETS)}, not {self.preset!r}")
         if self.ipopt not in ("casadi", "cyipopt"):
             raise ValueError(f"ipopt must be casadi or cyipopt, not {self.ipopt!r}")

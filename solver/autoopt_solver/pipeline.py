@@ -115,10 +115,9 @@ def _front(model: Model, run: Run) -> Solution:
     from autoopt_solver import pareto
 
     plain = not model.robust and not model.leader.followers
-    with run.muted():
-        result = pareto.front(
-            model.problem, model.leader.objectives, run, lambda p: _optimise(model, p, run), plain
-        )
+    result = pareto.front(
+        model.problem, model.leader.objectives, run, lambda p: _optimise(model, p, run), plain
+    )
     if isinstance(result, Outcome):
         return replace(_checked(model, result, run), bound=None)
     checks = [(Check(model, x), x) for x in result.points]

@@ -15,6 +15,7 @@ from autoopt_solver.algebra.expression import (
     evaluate,
     postorder,
     substitute,
+    total,
     variable,
 )
 from autoopt_solver.algebra.intervals import EVERYTHING, INF, Ranges, implied_box, ranges
@@ -49,6 +50,22 @@ class Row:
 
 def with_bodies(rows: Iterable[Row], bodies: Iterable[Expr]) -> tuple[Row, ...]:
     return tuple(replace(row, body=body) for row, body in zip(rows, bodies, strict=True))
+
+
+def rows_at(rows: Iterable[Row], values: Mapping[int, float]) -> tuple[Row, ...]:
+    """The rows with some variables replaced by numbers, less those that this switches off."""
+    kept = [
+        replace(row, when=None) if row.when in values else row
+        for row in rows
+        if row.when is None or values.get(row.when, 1) > 0.5
+    ]
+    return with_bodies(kept, substitute([row.body for row in kept], values))
+
+
+def other_values(x: np.ndarray, indices: Iterable[int]) -> dict[int, float]:
+    """The entries of `x` outside `indices`."""
+    free = set(indices)
+    return {index: value for index, value in enumerate(x.tolist()) if index not in free}
 
 
 def excess(value: float, lower: float, upper: float) -> float:
@@ -151,14 +168,23 @@ class Problem:
     def extended(self, rows: Iterable[Row]) -> "Problem":
         return replace(self, rows=(*self.rows, *rows))
 
-    def restricted(self, kept: Sequence[int], values: Mapping[int, float]) -> "Problem":
-        """The problem in the variables `kept`, renumbered; the others that occur take `values`."""
+    def holding(self, values: Mapping[int, float]) -> "Problem":
+        """The problem with these variables replaced by numbers. Their columns stay, pinned."""
+        lower, upper, integer = self.lower.copy(), self.upper.copy(), self.integer.copy()
+        held = list(values)
+        lower[held] = upper[held] = list(values.values())
+        integer[held] = False
+        [objective] = substitute([self.objective], values)
+        return Problem(lower, upper, integer, self.start, objective, rows_at(self.rows, values))
+
+    def renumbered(self, kept: Sequence[int]) -> "Problem":
+        """The problem in the variables `kept`, which must include all that occur in it."""
         place = {old: new for new, old in enumerate(kept)}
-        rows = [r for r in self.rows if r.when is None or r.when in place or values[r.when] > 0.5]
-        mapping = {**values, **{old: variable(new) for old, new in place.items()}}
-        objective, *bodies = substitute([self.objective, *(r.body for r in rows)], mapping)
-        rows = [r if r.when is None else replace(r, when=place.get(r.when)) for r in rows]
-        at = np.array(kept, dtype=int)
+        objective, *bodies = substitute(self.expressions, {i: variable(place[i]) for i in kept})
+        rows = [
+            row if row.when is None else replace(row, when=place[row.when]) for row in self.rows
+        ]
+        at = list(kept)
         box = self.lower[at], self.upper[at], self.integer[at], self.start[at]
         return Problem(*box, objective, with_bodies(rows, bodies))
 
@@ -183,13 +209,11 @@ class Builder:
         self.columns.append((lower, upper, integer, start))
         return variable(len(self.columns) - 1)
 
-    def either(self, alternatives: Sequence[Sequence[Row]], name: str | None = None) -> list[Expr]:
-        """Require all the rows of at least one alternative. Returns the binaries that choose."""
+    def either(self, alternatives: Sequence[Row]) -> None:
+        """Require at least one of the rows."""
         switches = [self.variable(0, 1, integer=True) for _ in alternatives]
-        self.rows.append(Row(sum(switches, constant(0)), 1, 1, name=name))
-        for switch, rows in zip(switches, alternatives, strict=True):
-            self.rows += [replace(row, when=switch.data) for row in rows]
-        return switches
+        self.rows.append(Row(total(switches), 1, 1))
+        self.rows += [replace(r, when=s.data) for s, r in zip(switches, alternatives, strict=True)]
 
     def build(self) -> Problem:
         lower, upper, integer, start = np.array(self.columns, dtype=float).reshape(-1, 4).T.copy()

@@ -18,6 +18,8 @@ class Run:
         """Of the user's variables, whose positions hold in every extension of the problem."""
         self.sense = 1.0
         self.stopped: Literal["time_limit", "interrupted"] | None = None
+        self.work = 0.0
+        """Estimated microseconds, counted from iterations and sizes, so the same on any machine."""
         self._began = time.perf_counter()
         self._best = math.inf
         self._last: tuple[object, ...] = ()

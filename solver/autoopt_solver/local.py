@@ -1,0 +1,134 @@
+"""Local solves of any problem on Ipopt: in some of its variables, and on one smooth piece."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from autoopt_solver.algebra.expression import Expr, rewrite, with_args
+from autoopt_solver.algebra.intervals import INF
+from autoopt_solver.backends.compiled import Batch, Graph
+from autoopt_solver.backends.ipopt import Ipopt, Limits
+from autoopt_solver.lifting import lift
+from autoopt_solver.problem import Builder, Problem, Row
+from autoopt_solver.run import Run
+
+_STRICT = 1e-7
+"""An interior point stays inside its piece, so it can come closer to a jump than other solvers."""
+
+
+class LocalSolver:
+    """Compiled once. Whole-numbered variables and the choice of pieces stay as in the start."""
+
+    def __init__(self, problem: Problem, run: Run, graph: Graph, iterations: int = 100) -> None:
+        self.problem = problem
+        lifted = lift(problem, _STRICT)
+        self.smooth = lifted.problem
+        full, self.has_ripples = _with_amplitude(lifted.problem)
+        self._full = full
+        self._complete = Batch(
+            graph.inputs(range(problem.size)), graph.column(lifted.definitions), run
+        )
+        self._ipopt = Ipopt(
+            graph.inputs(range(full.size)),
+            graph.column([full.objective]),
+            graph.column([row.body for row in full.rows]),
+            run,
+            iterations,
+        )
+        self.cost = 25 * self._ipopt.iteration_cost
+        """The work of a typical solve."""
+        self._limits = RowLimits(full.rows)
+        pairs = [(k, i) for k, row in enumerate(full.rows) for i in row.body.variables]
+        self._row_of, self._column_of = np.array(pairs, dtype=int).reshape(-1, 2).T
+
+    def completed(self, x: np.ndarray) -> np.ndarray:
+        """`x` with the values of the smooth form's added variables, unless it has them already."""
+        if len(x) == self.smooth.size:
+            return x
+        return np.concatenate([x, np.nan_to_num(self._complete(x[None])[0])])
+
+    def solve(
+        self,
+        x: np.ndarray,
+        free: np.ndarray | None = None,
+        relax: bool = False,
+        trend: bool = False,
+    ) -> tuple[np.ndarray, bool]:
+        """A point of the smooth form, and whether Ipopt converged there.
+
+        `relax` lets the user's integers be fractional, and `trend` leaves out the ripples.
+        """
+        full, size = self._full, self.problem.size
+        start = np.append(self.completed(x), 0.0 if trend else 1.0)
+        start[:-1] = np.clip(start[:-1], self.smooth.lower, self.smooth.upper)
+        moving = ~full.integer
+        moving[:size] |= relax
+        moving[self._limits.switches] = moving[-1] = False
+        if free is not None:
+            moving[: len(free)] &= free
+        moving &= full.lower < full.upper
+        if not moving.any():
+            return start[:-1], True
+        [row_lower], [row_upper] = self._limits(start[None])
+        # A row that no moving variable can mend would only make Ipopt fail.
+        reach = np.bincount(self._row_of, moving[self._column_of], len(row_lower))
+        row_lower[reach == 0], row_upper[reach == 0] = -INF, INF
+        # Ipopt refuses more equations than unknowns, and ignores the objective at equally many.
+        equations = row_lower == row_upper
+        if equations.sum() >= moving.sum() + (free is not None):
+            row_lower, row_upper = row_lower - 1e-9 * equations, row_upper + 1e-9 * equations
+        box = np.where(moving, full.lower, start), np.where(moving, full.upper, start)
+        result, converged = self._ipopt(start, Limits(*box, row_lower, row_upper))
+        return np.where(np.isfinite(result), result, start).clip(*box)[:-1], converged
+
+    def polish(self, x: np.ndarray) -> list[np.ndarray]:
+        """Local optima from `x`. An interior point never reaches a bound, so one is put on it."""
+        point, converged = self.solve(x)
+        pinned = self.on_bounds(point, 1e-7 if converged else 1e-4)
+        points = [point, pinned]
+        if not converged and (pinned != point).any():
+            # Where a slope is infinite at a bound, the rest converges only once that is fixed.
+            inside = (self.smooth.lower < pinned) & (pinned < self.smooth.upper)
+            points.append(self.solve(pinned, free=inside)[0])
+        return [point[: self.problem.size] for point in points]
+
+    def on_bounds(self, point: np.ndarray, distance: float) -> np.ndarray:
+        lower, upper = self.smooth.lower, self.smooth.upper
+        near = distance * np.maximum(1, abs(point))
+        return np.where(point - lower < near, lower, np.where(upper - point < near, upper, point))
+
+
+class RowLimits:
+    """The limits of rows at given points: a conditional row that is switched off has none."""
+
+    def __init__(self, rows: tuple[Row, ...]) -> None:
+        self._lower = np.array([row.lower for row in rows], dtype=float)
+        self._upper = np.array([row.upper for row in rows], dtype=float)
+        self._conditional = np.array([row.when is not None for row in rows], dtype=bool)
+        self.switches = np.array([row.when for row in rows if row.when is not None], dtype=int)
+
+    def __call__(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        off = np.zeros((len(points), len(self._lower)), dtype=bool)
+        off[:, self._conditional] = points[:, self.switches] < 0.5
+        return np.where(off, -INF, self._lower), np.where(off, INF, self._upper)
+
+
+def _with_amplitude(problem: Problem) -> tuple[Problem, bool]:
+    """The problem with one more variable, which scales each wave of many periods in the objective.
+
+    At 0 the waves are replaced by their mean, and what remains is the trend beneath them.
+    """
+    builder = Builder(problem)
+    amplitude = builder.variable(0, 1)
+
+    def rule(node: Expr, args: list[Expr]) -> Expr:
+        new = with_args(node, args)
+        if node.op in ("sin", "cos"):
+            lo, hi = problem.ranges[node.args[0]]
+            if hi - lo > 4 * math.pi:
+                return new * amplitude
+        return new
+
+    [objective] = rewrite([problem.objective], rule)
+    return replace(builder.build(), objective=objective), objective is not problem.objective
