@@ -148,7 +148,7 @@ class History(QObject):
         """Wait for what has not been written yet."""
         if not self._closed:
             self._closed = True
-            self._thread.submit(lambda: self._store and self._store.close())
+            self._thread.submit(lambda: self._store.close() if self._store else None)
             self._thread.shutdown()
 
     def _run(self, work: Callable[[Store], Any], then: Callable[[Any], None]) -> None:

@@ -49,7 +49,9 @@ The window uses Qt under the LGPL.</p>"""
 class MainWindow(QMainWindow):
     def __init__(self, folder: Path) -> None:
         """`folder` holds the history and the settings."""
-        super().__init__(acceptDrops=True, windowIcon=icons.application())
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(icons.application())
         self._file = settings.open_file(folder)
         chosen = settings.load(self._file)
         theme.apply(chosen.theme)
@@ -73,8 +75,9 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self.pages.addWidget(self.home)
         self.pages.addWidget(self.panes)
-        self.setCentralWidget(parts.page(parts.row(self.history, self.pages, gap=10, margin=10)))
-        self.notice = Notice(self.centralWidget())
+        centre = parts.page(parts.row(self.history, self.pages, gap=10, margin=10))
+        self.setCentralWidget(centre)
+        self.notice = Notice(centre)
         self.commands.install(self.model.roles)
 
         self._connect_commands()

@@ -16,7 +16,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from autoopt_desktop.child import WARM_UP, Finished, serve
 
-GRACE_MS = 2000  # for a job to notice that it was stopped, before its process is ended
+# How long a job has to notice that it should end, before its process is ended for it. A stopped
+# job's best point is worth a longer wait.
+STOP_GRACE_MS = 5000
+CANCEL_GRACE_MS = 1500
 
 
 @dataclass(eq=False)
@@ -82,7 +85,7 @@ class Worker(QObject):
         self._waiting: deque[Job] = deque()
         self._running: Job | None = None
         self._proven = False  # whether this process has ever reported
-        self._grace = QTimer(self, singleShot=True, interval=GRACE_MS)
+        self._grace = QTimer(self, singleShot=True)
         self._grace.timeout.connect(self._kill)
         self._reported.connect(self._receive)
 
@@ -111,8 +114,7 @@ class Worker(QObject):
         """Ask a job to end with what it has. One that does not listen loses its process."""
         if job is self._running:
             self.start().stop_up_to.value = job.number
-            if not self._grace.isActive():
-                self._grace.start()
+            self._grace.start(STOP_GRACE_MS if job.listener else CANCEL_GRACE_MS)
         elif job in self._waiting:
             self._waiting.remove(job)
             if job.listener:

@@ -37,7 +37,8 @@ _MOST_PIXELS = 2600 * 2000
 
 class _Preview(QWidget):
     def __init__(self) -> None:
-        super().__init__(accessibleName="Camera preview")
+        super().__init__()
+        self.setAccessibleName("Camera preview")
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.image = QImage()
         self.held = 0.0
@@ -72,8 +73,9 @@ class CameraPage(parts.Card):
         self.sink = QVideoSink(self)
         self.preview = _Preview()
         self.trouble = parts.Placeholder("camera")
-        self.chooser = QComboBox(accessibleName="Camera")
-        self.when_steady = QCheckBox("Capture once the page is steady", checked=when_steady)
+        self.chooser = parts.named(QComboBox(), "Camera")
+        self.when_steady = QCheckBox("Capture once the page is steady")
+        self.when_steady.setChecked(when_steady)
         self.shutter = parts.button("Capture  (Space)", self.capture, "accent")
         self.header.addWidget(self.chooser)
         self.body.addWidget(self.preview, 1)

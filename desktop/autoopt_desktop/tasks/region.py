@@ -127,7 +127,7 @@ class _Plane:
         grids = dict(zip(map(id, self._variables), (x, y), strict=True))
         return np.broadcast_to(evaluate(expression, grids), np.shape(x)).astype(float)
 
-    def _holds(self, x: Any, y: Any, slack: float = 1e-7) -> np.ndarray:
+    def _holds(self, x: Any, y: Any, slack: Any = 1e-7) -> np.ndarray:
         holds = np.ones(np.shape(x), bool)
         for limit in self._limits:
             excess = self._on(limit.excess, x, y)
@@ -146,7 +146,8 @@ class _Plane:
         centre = np.zeros(2) if point is None else point
         is_linear = all(limit.excess.polynomial_degree() in (0, 1) for limit in self._limits)
         corners = self._corners()
-        feasible = corners[self._holds(*corners.T, slack=1e-6 * (1 + abs(corners).max(initial=0)))]
+        slack = 1e-6 * (1 + abs(corners).max(axis=1))
+        feasible = corners[self._holds(corners[:, 0], corners[:, 1], slack)]
         if not is_linear:
             features = self._extent(centre)
         elif len(feasible) or point is not None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pyomo.core import expr, value
 
-_FUNCTIONS = {
+_FUNCTIONS: dict[str, Any] = {
     "asin": np.arcsin,
     "acos": np.arccos,
     "atan": np.arctan,
@@ -51,9 +51,9 @@ def evaluate(node: Any, grids: dict[int, np.ndarray]) -> Any:
     if isinstance(node, expr.Expr_ifExpression):
         return np.where(*args)
     if isinstance(node, expr.InequalityExpression):
-        return _below(*args, node.strict)
+        return _below(args[0], args[1], node.strict)
     if isinstance(node, expr.RangedExpression):
-        return _below(*args[:2], node.strict[0]) & _below(*args[1:], node.strict[1])
+        return _below(args[0], args[1], node.strict[0]) & _below(args[1], args[2], node.strict[1])
     if isinstance(node, expr.UnaryFunctionExpression):
         name = node.getname()
         if function := _FUNCTIONS.get(name) or getattr(np, name, None):

@@ -62,7 +62,7 @@ class AnswerPane(parts.Card):
         )
         self._method = parts.label(tone="muted", scale=0.88)
         self._method.setMinimumWidth(10)
-        self.tabs = QTabBar(drawBase=False, expanding=False, accessibleName="Parts of the answer")
+        self.tabs = parts.named(QTabBar(drawBase=False, expanding=False), "Parts of the answer")
         self.tabs.setUsesScrollButtons(False)
         self._pages = QStackedWidget()
         for title, layout in (
@@ -96,7 +96,7 @@ class AnswerPane(parts.Card):
         self.region = RegionChart(self._session)
         self.front = FrontChart()
         self.front.chosen_changed.connect(self._show_point)
-        self._pairs = QComboBox(accessibleName="Objectives that are plotted")
+        self._pairs = parts.named(QComboBox(), "Objectives that are plotted")
         self._pairs.activated.connect(
             lambda: self.front.show_pair(tuple(self._pairs.currentData()))
         )
@@ -115,11 +115,15 @@ class AnswerPane(parts.Card):
 
     def _search_page(self) -> QVBoxLayout:
         self.search = SearchChart(self._session)
-        self.upper, self.lower = parts.label(wrap=True), parts.label(wrap=True)
+        self.upper_level, self.lower_level = parts.label(wrap=True), parts.label(wrap=True)
         self._split = parts.page(
             column(
-                column(parts.heading("Upper level: searched by evolution"), self.upper, gap=2),
-                column(parts.heading("Lower level: solved for each candidate"), self.lower, gap=2),
+                column(
+                    parts.heading("Upper level: searched by evolution"), self.upper_level, gap=2
+                ),
+                column(
+                    parts.heading("Lower level: solved for each candidate"), self.lower_level, gap=2
+                ),
             )
         )
         layout = column(self.search, self._split)
@@ -179,8 +183,8 @@ class AnswerPane(parts.Card):
         trace = self._session.trace
         split = next((step.split for step in reversed(trace) if step.split), None)
         if final := (result.split if result else None) or split:
-            self.upper.setText(_names(final.upper))
-            self.lower.setText(_names(final.lower))
+            self.upper_level.setText(_names(final.upper))
+            self.lower_level.setText(_names(final.lower))
         self._split.setVisible(final is not None)
         self.search.update()
         plotted = status.best_so_far(trace) is not None

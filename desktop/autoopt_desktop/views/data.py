@@ -91,7 +91,9 @@ class Grid(QTableView):
     refused = Signal(str)
 
     def __init__(self, name: str) -> None:
-        super().__init__(objectName="grid", tabKeyNavigation=False, wordWrap=False)
+        super().__init__(wordWrap=False)
+        self.setObjectName("grid")
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(f"Values of {name}")
         self.table = _CellModel()
         self.setModel(self.table)
@@ -133,10 +135,9 @@ class Grid(QTableView):
             self.paste()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             rows = [list(line) for line in self.table.cells]
-            for part in self.selectionModel().selection():
-                for line in rows[part.top() : part.bottom() + 1]:
-                    span = slice(part.left(), part.right() + 1)
-                    line[span] = [""] * len(line[span])
+            for index in self.selectedIndexes():
+                if self.table.data(index):
+                    rows[index.row()][index.column()] = ""
             self.table.entered.emit(cells.trimmed(rows))
         else:
             super().keyPressEvent(event)

@@ -93,7 +93,8 @@ class DoubtCard(QFrame):
     edit_requested = Signal(object)  # a Span
 
     def __init__(self, session: Session) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.setProperty("tone", "warn")
         self.setAccessibleName("Reading to check")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)

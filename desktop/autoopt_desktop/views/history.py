@@ -92,9 +92,9 @@ class HistoryPane(parts.Card):
         self.title.setIndent(6)
         self._session = session
         self.entries: list[Entry] = []
-        self.search = QLineEdit(placeholderText="Search", accessibleName="Search the history")
+        self.search = parts.named(QLineEdit(placeholderText="Search"), "Search the history")
         self.search.addAction(icons.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.list = QListWidget(accessibleName="Earlier problems", uniformItemSizes=True)
+        self.list = parts.named(QListWidget(), "Earlier problems")
         self.list.setItemDelegate(_Painter(self))
         self.list.setMouseTracking(True)
         self.list.setVerticalScrollMode(self.list.ScrollMode.ScrollPerPixel)
@@ -156,7 +156,8 @@ class HistoryPane(parts.Card):
             self._ask(f"“{self.entries[number].title[:60]}”", self.entries[number].key)
 
     def _ask(self, what: str, key: str | None) -> None:
-        question = QMessageBox(self, windowTitle="Delete", textFormat=Qt.TextFormat.PlainText)
+        question = QMessageBox(self, textFormat=Qt.TextFormat.PlainText)
+        question.setWindowTitle("Delete")
         question.setText(f"Delete {what} from the history? This cannot be undone.")
         question.addButton("Delete", QMessageBox.ButtonRole.AcceptRole).clicked.connect(
             lambda: self._session.forget(key)

@@ -20,7 +20,9 @@ class _Tile(QPushButton):
     """A way in: a large icon, its name, and its keys."""
 
     def __init__(self, action: QAction, icon: str) -> None:
-        super().__init__(objectName="tile", accessibleName=action.text().replace("&", ""))
+        super().__init__()
+        self.setObjectName("tile")
+        self.setAccessibleName(action.text().replace("&", ""))
         self._action, self._icon = action, icon
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -72,7 +74,8 @@ class Home(QWidget):
             "type": commands.type,
         }
         tiles = row(*(_Tile(action, icon) for icon, action in ways.items()), gap=12)
-        grid = QGridLayout(spacing=8)
+        grid = QGridLayout()
+        grid.setSpacing(8)
         self.examples: dict[str, QPushButton] = {}
         for place, (name, example) in enumerate(EXAMPLES.items()):
             button = parts.button(f"  {example.title}", partial(self.example_chosen.emit, example))

@@ -24,7 +24,7 @@ class ModelPane(parts.Card):
         self._offered: tuple[Suggestion, ...] = ()
         self.rows = RowsView(session)
         self.editor = Editor("LaTeX of the model")
-        self.chooser = QComboBox(accessibleName="Formulation")
+        self.chooser = parts.named(QComboBox(), "Formulation")
         self.suggestions = column(gap=6)
         self._empty = parts.Placeholder("formula")
         self.roles = QMenu("Symbol &Roles", self)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable
+from typing import TypeVar
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QPen
@@ -23,18 +24,20 @@ from autoopt_desktop import icons, theme
 
 BOLD = QFont.Weight.DemiBold
 STRETCH = None  # in the arguments of `row` and `column`
+_Widget = TypeVar("_Widget", bound=QWidget)
+_Box = TypeVar("_Box", bound=QBoxLayout)
 Part = QWidget | QLayout | None
 
 
 def row(*parts: Part, gap: int = 8, margin: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, gap, margin)  # type: ignore[return-value]
+    return _filled(QHBoxLayout(), parts, gap, margin)
 
 
 def column(*parts: Part, gap: int = 8, margin: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, gap, margin)  # type: ignore[return-value]
+    return _filled(QVBoxLayout(), parts, gap, margin)
 
 
-def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap: int, margin: int) -> QBoxLayout:
+def _filled(layout: _Box, parts: tuple[Part, ...], gap: int, margin: int) -> _Box:
     layout.setSpacing(gap)
     layout.setContentsMargins(margin, margin, margin, margin)
     for part in parts:
@@ -48,7 +51,8 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], gap: int, margin: int) 
 
 
 def page(layout: QLayout) -> QWidget:
-    widget = QWidget(objectName="page")
+    widget = QWidget()
+    widget.setObjectName("page")
     widget.setLayout(layout)
     return widget
 
@@ -90,8 +94,15 @@ def button(text: str, pressed: Callable[[], object], tone: str = "") -> QPushBut
     return widget
 
 
+def named(widget: _Widget, name: str) -> _Widget:
+    """The widget, with the name by which a screen reader announces it."""
+    widget.setAccessibleName(name)
+    return widget
+
+
 def tool(action: QAction) -> QToolButton:
-    widget = QToolButton(iconSize=QSize(18, 18))
+    widget = QToolButton()
+    widget.setIconSize(QSize(18, 18))
     widget.setDefaultAction(action)
     return widget
 
@@ -145,7 +156,8 @@ class Banner(QFrame):
     """A tinted sentence, with what can be done about it."""
 
     def __init__(self, icon: str, tone: str, text: str = "", *buttons: QWidget) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.setProperty("tone", tone)
         self.glyph = Glyph(icon, tone)
         self.message = label(text, wrap=True)
@@ -161,7 +173,8 @@ class Card(QFrame):
     """A pane: a title with tools beside it, above a body."""
 
     def __init__(self, title: str) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self.setAccessibleName(title)
         self.title = label(title, scale=1.08, bold=True)
         self.title.setFixedHeight(30)

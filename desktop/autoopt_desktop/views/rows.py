@@ -73,7 +73,8 @@ class _Painter(QStyledItemDelegate):
     def _layout(self, item: ModelRow) -> formulas.Layout | None:
         formula = self._session.typesetter.get(item.latex)
         room = self._view.viewport().width() - _GUTTER - (_TAG if item.tag else 8)
-        return formula and formulas.Layout(formula, math_size(self._view, 1.5), room, wrap=True)
+        size = math_size(self._view, 1.5)
+        return formulas.Layout(formula, size, room, wrap=True) if formula else None
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         layout = self._layout(self._view.rows[index.row()])

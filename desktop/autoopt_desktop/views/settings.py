@@ -37,12 +37,14 @@ def _choice(values: tuple[str, ...], current: str) -> QComboBox:
 
 class SettingsDialog(QDialog):
     def __init__(self, settings: Settings, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="Settings")
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
         self._old = settings
         self.method = _choice(CHOICES["method"], settings.method)
-        self.time_limit = QSpinBox(maximum=LONGEST_LIMIT, suffix=" s", specialValueText="None")
+        self.time_limit = QSpinBox(maximum=LONGEST_LIMIT, suffix=" s")
+        self.time_limit.setSpecialValueText("None")
         self.time_limit.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.time_limit.setToolTip("In seconds. 0 means none.")
         self.time_limit.setValue(settings.time_limit)

@@ -127,7 +127,8 @@ class TableView(QTableView):
     """As tall as its rows, up to a limit. Its selection is that of the whole window."""
 
     def __init__(self, session: Session, most_rows: int = 12) -> None:
-        super().__init__(showGrid=False, tabKeyNavigation=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self._session, self._most_rows = session, most_rows
         self._following = False
         self.lines = _Lines()
@@ -170,8 +171,7 @@ class TableView(QTableView):
         if not event.matches(QKeySequence.StandardKey.Copy):
             super().keyPressEvent(event)
             return
-        ranges = self.selectionModel().selection()
-        numbers = sorted({n for part in ranges for n in range(part.top(), part.bottom() + 1)})
+        numbers = sorted({index.row() for index in self.selectedIndexes()})
         QGuiApplication.clipboard().setText(cells.to_clipboard(map(self.lines.texts, numbers)))
 
     def _lead(self) -> None:
