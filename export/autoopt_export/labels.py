@@ -6,10 +6,13 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autoopt.errors import InputError
 from autoopt_export.checkpoints import replacing
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 SPLITS = ("train", "validation", "test")
 TABLES = (".jsonl", ".csv", ".xlsx")
@@ -29,6 +32,18 @@ class Labelled:
     pyomo: str = ""
     picture: Path | None = None
     split: str = ""
+
+    def page(self) -> "Image":
+        """The picture, upright and flattened exactly as the app would."""
+        from autoopt.inputs.pictures import open_picture
+
+        assert self.picture
+        try:
+            if (picture := open_picture(self.picture.read_bytes())) is None:
+                raise InputError("It is not a picture.")
+            return picture.page(0)
+        except InputError as error:
+            raise InputError(f"{self.picture}: {error}") from error
 
 
 def read_labels(source: Path, split: str, needs: str) -> list[Labelled]:

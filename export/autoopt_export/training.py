@@ -6,21 +6,22 @@ A step's examples depend only on the seed and the step's number, so a resumed ru
 import argparse
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
-from accelerate import Accelerator
+from accelerate import Accelerator, PartialState
 from accelerate.utils import DistributedDataParallelKwargs
 
 from autoopt.errors import InputError
 from autoopt_export.checkpoints import load_checkpoint, save_checkpoint
 
+IGNORED = -100
 LAST, BEST = "last.pt", "best.pt"
 SECONDS_BETWEEN_CHECKPOINTS = 120
 
@@ -59,6 +60,38 @@ def add_recipe_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--stop-after", type=int, metavar="STEP", help="save and stop at this step")
 
 
+class Learner(torch.nn.Module, Generic[Example]):
+    """A model whose `forward` gives the loss of a batch from `collate`."""
+
+    def collate(self, examples: list[Example]) -> dict[str, torch.Tensor]:
+        """`inputs` and `labels`; the labels are IGNORED wherever nothing is scored."""
+        raise NotImplementedError
+
+    def scores(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        """The logits of each label that is not IGNORED, given the labels before it."""
+        raise NotImplementedError
+
+    def forward(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        scores = self.scores(inputs, labels)
+        return torch.nn.functional.cross_entropy(scores, labels[labels != IGNORED])
+
+    def is_exact(self, example: Example) -> bool:
+        """Whether greedy decoding would give this example's label, found in one pass."""
+        device = next(self.parameters()).device
+        batch = {name: tensor.to(device) for name, tensor in self.collate([example]).items()}
+        labels = batch["labels"]
+        return bool((self.scores(**batch).argmax(-1) == labels[labels != IGNORED]).all())
+
+
+def source_of(base: str | Path) -> str:
+    """A hub name as it is, or a folder's full path, so that a run works from any directory."""
+    return str(Path(base).resolve() if Path(base).is_dir() else base)
+
+
+def first_process_first() -> AbstractContextManager[None]:
+    return PartialState(cpu=not torch.accelerator.is_available()).main_process_first()
+
+
 def learned_state(model: torch.nn.Module) -> dict[str, torch.Tensor]:
     """The model's state without its frozen weights, which can be had again from their publisher."""
     parameters = model.named_parameters(remove_duplicate=False)
@@ -67,18 +100,17 @@ def learned_state(model: torch.nn.Module) -> dict[str, torch.Tensor]:
 
 
 def fit(
-    model: torch.nn.Module,
+    model: Learner[Example],
     examples: Sequence[Example],
-    collate: Callable[[list[Example]], dict[str, torch.Tensor]],
-    score: Callable[[], float],
+    held_out: Sequence[Example],
     recipe: Recipe,
     run: Path,
     settings: Mapping[str, Any],
     stop_after: int | None = None,
 ) -> None:
-    """Train `model`, whose `forward` returns the loss, or resume from the folder `run`.
+    """Train `model`, or resume from the folder `run`.
 
-    `score` gives the share of validation examples that are wholly right, and chooses `best.pt`.
+    The share of `held_out` that is wholly right, not the loss, chooses `best.pt`.
     `settings` is stored with the weights, to build the model again.
     """
     # Layer drop and unused heads leave some weights without a gradient.
@@ -103,7 +135,7 @@ def fit(
     def batch(step: int, part: int) -> dict[str, torch.Tensor]:
         slot = (step * recipe.accumulation + part) * processes + accelerator.process_index
         places = [divmod(slot * recipe.batch + i, len(examples)) for i in range(recipe.batch)]
-        tensors = collate([examples[order(epoch)[place]] for epoch, place in places])
+        tensors = model.collate([examples[order(epoch)[place]] for epoch, place in places])
         torch.manual_seed(recipe.seed + slot)  # Dropout, too, repeats after a resumption.
         return {name: tensor.to(accelerator.device) for name, tensor in tensors.items()}
 
@@ -136,7 +168,7 @@ def fit(
             if validate:
                 model.eval()
                 with torch.no_grad():
-                    right = score()
+                    right = sum(map(model.is_exact, held_out)) / len(held_out)
                 report += f"  right {right:.3f}"
                 if right >= best:
                     best = right

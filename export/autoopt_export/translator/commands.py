@@ -41,7 +41,7 @@ def synthesize(arguments: list[str]) -> None:
 def train(arguments: list[str]) -> None:
     import torch
 
-    from autoopt_export.training import add_recipe_options, fit
+    from autoopt_export.training import add_recipe_options, fit, source_of
     from autoopt_export.translator.model import Translator, random_base
     from autoopt_export.translator.presets import PRESETS
 
@@ -67,7 +67,7 @@ def train(arguments: list[str]) -> None:
     held_out = _pairs(args.data, "validation", VALIDATION_EXAMPLES) if preset.base else examples
     base = args.base or preset.base or random_base(args.run / "base", examples)
     settings = {
-        "base": str(Path(base).resolve() if Path(base).is_dir() else base),
+        "base": source_of(base),
         "splitter": preset.splitter,
         "rank": preset.rank if args.rank is None else args.rank,
         "instruction": preset.instruction,
@@ -78,10 +78,7 @@ def train(arguments: list[str]) -> None:
 
         load_adapter(model, Models(args.start, "cpu").path("translator/adapter.gguf"))
 
-    def score() -> float:
-        return sum(map(model.is_exact, held_out)) / len(held_out)
-
-    fit(model, examples, model.collate, score, recipe, args.run, settings, args.stop_after)
+    fit(model, examples, held_out, recipe, args.run, settings, args.stop_after)
 
 
 def export(arguments: list[str]) -> None:

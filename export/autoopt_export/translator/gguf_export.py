@@ -19,7 +19,8 @@ from autoopt.translator.translation import ADAPTER_FILE
 from autoopt_export.checkpoints import replacing_files
 from autoopt_export.manifest import write_manifest
 from autoopt_export.onnx_export import ParityError
-from autoopt_export.translator.model import IGNORED, Translator
+from autoopt_export.training import IGNORED
+from autoopt_export.translator.model import Translator
 from autoopt_export.translator.terms import Pair
 
 # The base is rounded to 8 bits. A wrong layout or scale gives several times this difference.
@@ -98,7 +99,7 @@ def _parity(model: Translator, llama: Llama, pairs: Sequence[Pair]) -> float:
         if llama.opened(prompt(compact(pair.latex), model.instruction)) != question:
             raise ParityError("llama.cpp splits text into other tokens than the base's tokenizer.")
         batch = model.collate([pair])
-        tokens, count = batch["tokens"][0].tolist(), int((batch["labels"] != IGNORED).sum())
+        tokens, count = batch["inputs"][0].tolist(), int((batch["labels"] != IGNORED).sum())
         found = [llama.logits(question).copy()]
         for length in range(len(question) + 1, len(question) + count):
             found.append(llama.logits(tokens[:length], length - 1).copy())

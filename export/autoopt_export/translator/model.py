@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from accelerate import PartialState
 from torch import nn
 from transformers import (
     AutoModelForCausalLM,
@@ -17,9 +16,9 @@ from transformers import (
 from autoopt.translator.prompt import compact, prompt
 from autoopt_export.byte_tokenizer import train_tokenizer
 from autoopt_export.checkpoints import replacing_files
+from autoopt_export.training import IGNORED, Learner, first_process_first
 from autoopt_export.translator.terms import Pair
 
-IGNORED = -100
 LONGEST_ANSWER = 1024
 
 
@@ -36,7 +35,7 @@ class LowRank(nn.Module):
         return self.frozen(inputs) + inputs @ self.a.T @ self.b.T
 
 
-class Translator(nn.Module):
+class Translator(Learner[Pair]):
     """With a `rank` of 0 every weight is trained, as in the paper."""
 
     def __init__(self, base: str | Path, rank: int, instruction: str = "") -> None:
@@ -76,23 +75,14 @@ class Translator(nn.Module):
             labels.append(torch.tensor([IGNORED] * (len(question) - 1) + answer))
         # Padding follows the text, where causal attention never looks, so it needs no mask.
         return {
-            "tokens": nn.utils.rnn.pad_sequence(rows, True, end),
+            "inputs": nn.utils.rnn.pad_sequence(rows, True, end),
             "labels": nn.utils.rnn.pad_sequence(labels, True, IGNORED),
         }
 
-    def scores(self, tokens: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    def scores(self, inputs: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
         """The logits at the answers' positions; the head is too large to run at the others."""
-        hidden = self.language.model(input_ids=tokens, use_cache=False).last_hidden_state
+        hidden = self.language.model(input_ids=inputs, use_cache=False).last_hidden_state
         return self.language.lm_head(hidden[labels != IGNORED])
-
-    def forward(self, tokens: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-        return nn.functional.cross_entropy(self.scores(tokens, labels), labels[labels != IGNORED])
-
-    def is_exact(self, pair: Pair) -> bool:
-        """Whether greedy decoding would give this answer, found in one pass."""
-        batch = {key: value.to(self.language.device) for key, value in self.collate([pair]).items()}
-        labels = batch["labels"]
-        return bool((self.scores(**batch).argmax(-1) == labels[labels != IGNORED]).all())
 
     def write(self, latex: str) -> str:
         """The greedy answer, under no grammar."""
@@ -111,7 +101,7 @@ class Translator(nn.Module):
 
 def random_base(folder: Path, pairs: list[Pair]) -> Path:
     """A two-layer model in a publisher's format, made once for a run."""
-    with PartialState(cpu=not torch.accelerator.is_available()).main_process_first():
+    with first_process_first():
         if not folder.exists():
             tokenizer = train_tokenizer((text for pair in pairs for text in pair), 320)
             config = LlamaConfig(

@@ -35,6 +35,7 @@ class CpuNetwork:
     def __init__(self, graph: Path | bytes) -> None:
         import onnxruntime
 
+        self._name = graph if isinstance(graph, Path) else "The graph"
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4  # Failures arrive as exceptions.
@@ -48,13 +49,17 @@ class CpuNetwork:
         try:
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         except Exception as error:  # The library's errors share no narrower base class.
-            name = graph if isinstance(graph, Path) else "The graph"
-            reason = str(error).splitlines()[0]
-            raise ModelError(f"{name} cannot be loaded by ONNX Runtime: {reason}") from error
+            raise self._failure("cannot be loaded by ONNX Runtime", error) from error
 
     @property
     def metadata(self) -> dict[str, str]:
         return self._session.get_modelmeta().custom_metadata_map
 
     def run(self, **arrays: "np.ndarray") -> "list[np.ndarray]":
-        return self._session.run(None, arrays)
+        try:
+            return self._session.run(None, arrays)
+        except Exception as error:
+            raise self._failure("does not take the inputs that it was given", error) from error
+
+    def _failure(self, fault: str, error: Exception) -> ModelError:
+        return ModelError(f"{self._name} {fault}: {' '.join(str(error).split())}")

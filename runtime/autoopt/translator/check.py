@@ -99,7 +99,8 @@ def compare(source: str, code: str) -> list[str]:
     whole, listed = bool(re.search("Integers|Binary", code)), re.search(r"(?<!for .) in \{", code)
     if whole != bool(_WHOLE.search(source)) and (whole or not listed):
         raise InputError(f"it {'adds' if whole else 'loses'} a demand for whole numbers")
-    if "NonNegative" in code and not (_SIGN_WORDS.search(source) or ">=0" in source):
+    is_stated = _SIGN_WORDS.search(source) or bare.count(">=0") > code.count(">=0")
+    if "NonNegative" in code and not is_stated:
         raise InputError("it adds a bound")
     named = set(re.findall(r"(?<![a-z])m(in|ax)(?:im|(?![a-z]))", source.lower()))
     chosen = set(re.findall(r"^m(in|ax)imize", code, re.MULTILINE))
