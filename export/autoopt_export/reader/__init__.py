@@ -1,0 +1,1 @@
+"""The row finder and the row recognizer: networks, training and export."""

@@ -1,0 +1,1 @@
+"""Synthetic pages of printed and handwritten formulations, with their labels."""
