@@ -87,7 +87,7 @@ def with_big_m(problem: Problem, largest: float = 1e6) -> Problem:
     return replace(problem, rows=tuple(rows))
 
 
-def _pressures(problem: Problem) -> dict[Expr, set[int]]:
+def pressures(problem: Problem) -> dict[Expr, set[int]]:
     """For each node: 1 if a smaller value can help somewhere, and -1 if a larger one can."""
     pressures: dict[Expr, set[int]] = defaultdict(set)
     pressures[problem.objective].add(1)
@@ -112,7 +112,7 @@ class _Lifter:
         self.definitions: list[Expr] = []
         self._problem = problem
         self._strict = strict
-        self._pressures = _pressures(problem)
+        self._pressures = pressures(problem)
         # There a bound on an epigraph variable is of no use, and could take a row's price.
         self._becomes_lp = problem.is_convex and all(
             node.op in ("var", "sum", "abs", "max") for node in problem.nodes

@@ -9,7 +9,7 @@ from autoopt_solver.algebra.expression import Expr, rewrite, with_args
 from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.backends.compiled import Batch, Graph
 from autoopt_solver.backends.ipopt import Ipopt, Limits
-from autoopt_solver.lifting import lift
+from autoopt_solver.lifting import lift, pressures
 from autoopt_solver.problem import Builder, Problem, Row
 from autoopt_solver.run import Run
 
@@ -20,7 +20,7 @@ _STRICT = 1e-7
 class LocalSolver:
     """Compiled once. Whole-numbered variables and the choice of pieces stay as in the start."""
 
-    def __init__(self, problem: Problem, run: Run, graph: Graph, iterations: int = 100) -> None:
+    def __init__(self, problem: Problem, run: Run, graph: Graph, iterations: int = 60) -> None:
         self.problem = problem
         lifted = lift(problem, _STRICT)
         self.smooth = lifted.problem
@@ -38,6 +38,10 @@ class LocalSolver:
         )
         self.cost = 25 * self._ipopt.iteration_cost
         """The work of a typical solve."""
+        pushed = pressures(self.smooth)
+        roots = [n for n in self.smooth.nodes if n.op == "pow" and 0 < n.data < 1 and 1 in pushed[n]]
+        self._cusps = np.zeros(self.smooth.size, dtype=bool)
+        self._cusps[[n.args[0].data for n in roots if n.args[0].op == "var"]] = True
         self._limits = RowLimits(full.rows)
         pairs = [(k, i) for k, row in enumerate(full.rows) for i in row.body.variables]
         self._row_of, self._column_of = np.array(pairs, dtype=int).reshape(-1, 2).T
@@ -82,16 +86,23 @@ class LocalSolver:
         result, converged = self._ipopt(start, Limits(*box, row_lower, row_upper))
         return np.where(np.isfinite(result), result, start).clip(*box)[:-1], converged
 
-    def polish(self, x: np.ndarray) -> list[np.ndarray]:
-        """Local optima from `x`. An interior point never reaches a bound, so one is put on it."""
-        point, converged = self.solve(x)
-        pinned = self.on_bounds(point, 1e-7 if converged else 1e-4)
-        points = [point, pinned]
-        if not converged and (pinned != point).any():
-            # Where a slope is infinite at a bound, the rest converges only once that is fixed.
-            inside = (self.smooth.lower < pinned) & (pinned < self.smooth.upper)
-            points.append(self.solve(pinned, free=inside)[0])
-        return [point[: self.problem.size] for point in points]
+    def polish(self, x: np.ndarray) -> tuple[list[np.ndarray], bool]:
+        """Local optima from `x`, and whether Ipopt converged.
+
+        A costly root holds its variable at 0 with an infinite slope, on which Ipopt cannot
+        converge, so a variable that starts there or gets there is kept there.
+        """
+        start = self.completed(x)
+        held = self._cusps & (start < 1e-9)
+        point, converged = self.solve(np.where(held, 0.0, start), ~held if held.any() else None)
+        points = [point, self.on_bounds(point, 1e-7)]
+        if not converged:
+            arrived = self._cusps & (point < 1e-4)
+            free = ~arrived if (arrived != held).any() else None
+            if free is not None or held.any():
+                point, converged = self.solve(np.where(arrived & ~held, 0.0, point), free)
+                points += [point, self.on_bounds(point, 1e-7)]
+        return [point[: self.problem.size] for point in points], converged
 
     def on_bounds(self, point: np.ndarray, distance: float) -> np.ndarray:
         lower, upper = self.smooth.lower, self.smooth.upper

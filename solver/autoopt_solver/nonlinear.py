@@ -79,7 +79,7 @@ def _local(problem: Problem, run: Run) -> Outcome:
         with run.muted():
             if multipliers(solver.smooth, point, run) is not None:
                 return bounded(outcome, outcome.value)
-    return outcome if converged else found(problem, "ipopt", [point, *solver.polish(point)])
+    return outcome if converged else found(problem, "ipopt", [point, *solver.polish(point)[0]])
 
 
 def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
@@ -133,7 +133,7 @@ def _scip_alone(problem: Problem, run: Run) -> Outcome:
         outcome = found(problem, "scip", points)
         if points and outcome.x is None:
             # SCIP's tolerance is relative, so its point can need a repair to pass an absolute one.
-            outcome = found(problem, "scip", LocalSolver(problem, run, Graph()).polish(points[0]))
+            outcome = found(problem, "scip", LocalSolver(problem, run, Graph()).polish(points[0])[0])
         return _concluded(outcome, prover.bound)
 
 

@@ -26,14 +26,15 @@ _OPTIONS: dict[str, Any] = {
     "bound_frac": 1e-4,
     "slack_bound_push": 1e-2,
     "slack_bound_frac": 1e-2,
-    "mu_init": 1e-2,
+    "mu_init": 0.1,
     # On small systems these steps of MUMPS and Ipopt cost more than the factorization.
     "mumps_permuting_scaling": 0,
     "mumps_scaling": 0,
-    "mumps_pivot_order": 6,
-    "mumps_mem_percent": 100,
+    "mumps_mem_percent": 20,
     "min_refinement_steps": 0,
     "constr_mult_init_max": 0.0,
+    # AMF, and never METIS, which the installers may not redistribute.
+    "mumps_pivot_order": 2,
 }
 _POLLED = 4000
 """Above this many instructions a solve lasts long enough to be worth interrupting."""
@@ -56,7 +57,7 @@ class Ipopt:
     def __init__(self, x: Any, objective: Any, rows: Any, run: Run, iterations: int) -> None:
         objective, rows = casadi.densify(objective), casadi.densify(rows)
         instructions = casadi.Function("size", [x], [objective, rows]).n_instructions()
-        self.iteration_cost = 110 + 1.6 * (x.numel() + rows.numel()) + 0.06 * instructions
+        self.iteration_cost = 170 + 1.8 * (x.numel() + rows.numel()) + 0.08 * instructions
         self._run = run
         options = _OPTIONS | {"max_iter": iterations}
         if run.options.ipopt == "cyipopt":

@@ -22,10 +22,10 @@ _REACHES = (10.0, 100.0, 3.0, 1000.0, 30.0, 1e4)
 """How far the rounds, in turn, look where a bound is missing."""
 _FIRST_ROUND = 12_000.0
 _GROWTH = 1.5
-_PATIENCE = 700_000.0
+_PATIENCE = 300_000.0
 """The work spent after the last gain, if the rounds do not agree sooner."""
 _AGREEMENTS = 3
-_SAME = 1e-6
+_SAME = 1e-5
 _NOTABLE = 1e-4
 _GENERATION = 330.0
 
@@ -62,6 +62,8 @@ class Search:
         self.optima: list[np.ndarray] = []
         """The feasible points worth a last look: the best local optimum of each polish."""
         self._deadline = math.inf
+        self._polished = False
+        """Whether the best member is a local optimum already."""
 
     def _first_split(self) -> np.ndarray:
         problem = self.problem
@@ -101,22 +103,24 @@ class Search:
         if not self._settings.restarts:
             self._round(0, math.inf, nearby=False)
             return
-        # A large problem gets the same number of local solves as a small one.
-        unit = max(1.0, self._local.cost / 6000)
-        budget = unit * _FIRST_ROUND * (1 + self._seed_split.sum() / 8)
+        # A large problem gets nearly the same number of local solves as a small one.
+        unit = max(1.0, self._local.cost / 8000)
+        dimension = int(self._seed_split.sum())
+        budget = unit * _FIRST_ROUND * (1 + dimension / 8)
+        patience = effort * unit**0.5 * _PATIENCE * (1 + min(dimension / 8, 3) ** 2)
         self._follow_trend()
-        agreements = number = 0
+        agreements = number = last_gain = 0
         while not self._done() and agreements < _AGREEMENTS + (effort > 1):
             before = self.best
             nearby = number % 3 == 2 and agreements < 2
             result = self._round(number, budget * _GROWTH**number, nearby)
             if self.best.beats(before, _SAME):
-                agreements, gained = 0, run.work
+                agreements, gained, last_gain = 0, run.work, number
             if not nearby and result.violations[0] == 0 and not self.best.beats(result, _SAME):
                 agreements += 1
             number += 1
-            patience = max(effort * _PATIENCE * budget / _FIRST_ROUND / unit**0.5, gained - began)
-            if run.work - gained > patience or run.work - began > 12 * effort * unit * _PATIENCE:
+            stalled = number > last_gain + 3 and run.work - gained > max(patience, gained - began)
+            if stalled or run.work - began > 8 * patience:
                 break
 
     def _round(self, number: int, budget: float, nearby: bool) -> Population:
@@ -126,29 +130,32 @@ class Search:
         centre = self.best.points[0] if nearby or number % 2 else None
         self._box = Box.around(self.problem, _REACHES[number % len(_REACHES)], centre)
         self.upper = self._seed_split
-        size = settings.population or self._affordable(budget / 6, 5, 30 + 15 * number)
+        largest = int((20 + 2 * self.upper.sum()) * 1.3**number)
+        size = settings.population or self._affordable(budget / 6, 5, min(largest, 400))
         if not self.upper.any():
             size = 1
         points = self._box.sample(size, self._rng)
         if nearby:
             points = self._box.near(self.best.points[0], size, self._rng)
-        sample = self._judge(points) if settings.split == "learned" else self._evaluate(points)
         if settings.split == "learned":
-            self._classify(sample, size)
-            sample = self._evaluate(sample.points)
-        population = self._evolve(sample, size, began + budget) if size > 1 else sample
-        result = population[:1].joined(self._polish(population.points[0]), 1)
-        if settings.restarts:
-            # Good members that the population has left behind may lie in better basins.
-            extra = min(1 + number, 1 + int(budget / 4 / self._local.cost))
-            for point in points[:extra] if size > 1 else ():
+            self._classify(self._judge(points), size)
+        sample = self._evaluate(points)
+        # A learned split often needs Ipopt for each member, so every other round goes without.
+        learning = settings.split == "learned" or (settings.split == "refined" and number % 2 == 1)
+        population = self._evolve(sample, size, began + budget, learning) if size > 1 else sample
+        result = population[:1]
+        if self.best.beats(result, 1e-9) or not self._polished:
+            result = result.joined(self._polish(population.points[0]), 1)
+        if settings.restarts and size > 1 and (number == 0 or self.best.beats(result, _SAME)):
+            # The population may have crowded into one basin, and fresh starts cost little.
+            for point in points[: 1 + int(budget / 4 / self._local.cost)]:
                 result = result.joined(self._polish(point, relax=True), 1)
         return result
 
     def _affordable(self, work: float, least: int, most: int) -> int:
         return int(np.clip(work / (self._lower.cost + self._measure.cost), least, most))
 
-    def _evolve(self, sample: Population, size: int, deadline: float) -> Population:
+    def _evolve(self, sample: Population, size: int, deadline: float, learning: bool) -> Population:
         settings = self._settings
         population = record = sample
         idle = 0
@@ -169,10 +176,7 @@ class Search:
             idle += 1
             if population.beats(record, _NOTABLE):
                 record, idle = population, 0
-            if (
-                settings.split in ("refined", "learned")
-                and self.generation % settings.reclassify == 0
-            ):
+            if learning and self.generation % settings.reclassify == 0:
                 population = population.joined(self._classify(sample, settings.trials), size)
             self._report(self)
         return population
@@ -218,22 +222,31 @@ class Search:
             point = problem.clip(
                 fractional + problem.integer * self._rng.uniform(-0.4, 0.4, len(point))
             )
-        for _ in range(3):
-            polished = self._judge(np.array(self._local.polish(point)))
-            result = result.joined(polished, 1)
-            if polished.violations[0] == 0 and not self.best.beats(polished, _SAME):
+        for _ in range(4):
+            points, converged = self._local.polish(point)
+            polished = self._judge(np.array(points))
+            advanced = polished.beats(self.best, _SAME / 10)
+            result = self._keep(result.joined(polished, 1))
+            if not self.best.beats(polished, 1e-8):
+                self._polished = True
                 self.optima += list(polished.points[polished.violations == 0])
-            self._keep(result)
-            scan = self._lower.scan
-            if scan is None or self.best.beats(result, 0.1) or self._done():
+            if self._done():
                 break
-            scanned = result.points.copy()
-            scan(scanned, self._box, 1025 if not self.upper.any() else 65)
-            if not self._judge(scanned).beats(result, _SAME):
+            scanned = self._rescanned(result)
+            if scanned.beats(result, _SAME):
+                result = self._keep(scanned)
+            elif converged or not advanced:
                 break
-            point = scanned[0]
-            result = self._keep(self._judge(scanned))
+            point = result.points[0]
         return result
+
+    def _rescanned(self, member: Population) -> Population:
+        scan = self._lower.scan
+        if scan is None or self.best.beats(member, 0.1):
+            return member
+        points = member.points.copy()
+        scan(points, self._box, 65 if self.upper.any() else 1025)
+        return self._judge(points)
 
     def _evaluate(self, points: np.ndarray) -> Population:
         for group in self._choices:
@@ -252,6 +265,7 @@ class Search:
 
     def _keep(self, members: Population) -> Population:
         if members.beats(self.best, 0):
+            self._polished &= not members.beats(self.best, 1e-8)
             self.best = members[:1]
             if self._settings.tolerance > TOLERANCE and members.violations[0] == 0:
                 # A looser tolerance lets later members outrank the ones that are truly feasible.

@@ -93,10 +93,10 @@ def structural_split(problem: Problem) -> np.ndarray:
         if not moved:
             break
         upper |= set(moved)
-    rough = [p for p in parts if p.is_scalar and not p.rows and p.offenders(curvature)]
-    if upper and len(rough) == 1:
-        # The last of several tangled variables: a scan would multiply the cost for one dimension.
-        upper |= set(rough[0].variables)
+    scalars = [part for part in parts if part.is_scalar]
+    if len(upper) > 4 * len(scalars):
+        # A scan multiplies the cost of a member, which a dimension or two do not repay.
+        upper |= set(merged(scalars).variables)
     mask = np.zeros(problem.size, dtype=bool)
     mask[list(upper - _dependents(problem, upper))] = True
     return mask
