@@ -43,6 +43,9 @@ class Commands:
         }
 
         self.zoom = make("&Zoom to the Problem", "zoom", "Ctrl+0", checkable=True)
+        self.zoom_in = make("Zoom &In", keys=_Key.ZoomIn)
+        self.zoom_in.setShortcuts([*self.zoom_in.shortcuts(), QKeySequence("Ctrl+=")])
+        self.zoom_out = make("Zoom &Out", keys=_Key.ZoomOut)
         self.rotate = make("Rotate &Right", "rotate", "Ctrl+R")
         self.rotate_back = make("Rotate &Left", keys="Ctrl+Shift+R")
         self.crop = make("&Crop", "crop", "Ctrl+T", checkable=True)
@@ -82,7 +85,8 @@ class Commands:
         _fill(bar.addMenu("&Edit"), self.undo, self.redo, _SEPARATOR, *copies)
         _fill(
             bar.addMenu("&Picture"),
-            *(self.zoom, self.rotate, self.rotate_back, self.crop, self.uncrop, _SEPARATOR),
+            *(self.zoom, self.zoom_in, self.zoom_out, _SEPARATOR),
+            *(self.rotate, self.rotate_back, self.crop, self.uncrop, _SEPARATOR),
             *(self.previous_page, self.next_page, self.join_page, self.join_file),
         )
         _fill(

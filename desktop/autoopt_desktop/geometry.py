@@ -7,6 +7,7 @@ from autoopt.transcript import Box, Span
 
 Point = tuple[float, float]
 Size = tuple[int, int]
+Room = tuple[float, float, float, float]  # x, y, width and height in a widget
 
 
 class Placement(NamedTuple):
@@ -16,7 +17,7 @@ class Placement(NamedTuple):
     x: float
     y: float
 
-    def to_widget(self, box: Box) -> tuple[float, float, float, float]:
+    def to_widget(self, box: Box) -> Room:
         """The x, y, width and height at which a box of the picture is drawn."""
         return (
             self.x + box.left * self.scale,
@@ -28,8 +29,31 @@ class Placement(NamedTuple):
     def to_picture(self, point: Point) -> Point:
         return (point[0] - self.x) / self.scale, (point[1] - self.y) / self.scale
 
+    def magnified(self, scale: float, anchor: Point) -> "Placement":
+        """At another scale, with the same pixel under `anchor`."""
+        x, y = self.to_picture(anchor)
+        return Placement(scale, anchor[0] - x * scale, anchor[1] - y * scale)
 
-def fit(part: Box, room: tuple[float, float, float, float], largest: float = math.inf) -> Placement:
+    def filling(self, room: Room, size: Size) -> "Placement":
+        """Moved so that the picture leaves no gap in `room`, or is centred where it must."""
+
+        def along(position: float, start: float, length: float, pixels: int) -> float:
+            spare = length - pixels * self.scale
+            return start + spare / 2 if spare > 0 else min(max(position, start + spare), start)
+
+        x, y, width, height = room
+        return self._replace(
+            x=along(self.x, x, width, size[0]), y=along(self.y, y, height, size[1])
+        )
+
+    def seen(self, room: Room, size: Size) -> Box:
+        """The part of the picture that lies in `room`."""
+        x, y, width, height = room
+        corners = *self.to_picture((x, y)), *self.to_picture((x + width, y + height))
+        return clip(Box(*map(round, corners)), size)
+
+
+def fit(part: Box, room: Room, largest: float = math.inf) -> Placement:
     """Place a picture so that `part` of it is as large as fits in the middle of `room`."""
     x, y, width, height = room
     scale = min(

@@ -26,6 +26,12 @@ TOO_LONG = (
 )
 
 
+def is_text(data: QMimeData) -> bool:
+    """Office programs add a picture to copied text, and browsers add its address to a picture."""
+    words = len(data.text().split(maxsplit=1))
+    return not data.hasUrls() and words > (1 if data.hasImage() else 0)
+
+
 class Intake(QObject):
     turned = Signal()  # to another problem, or to none
     locked = Signal(str, bool)  # the path of a PDF that needs a password, and whether one failed
@@ -69,14 +75,14 @@ class Intake(QObject):
             self.open(files[0])
             if len(files) > 1:
                 self._session.noticed.emit(f"Only the first of the {len(files)} files was opened.")
+        elif is_text(data):
+            self.take_text(data.text())
         elif data.hasFormat("image/png") and (content := bytes(data.data("image/png").data())):
             self._take_page(Page(Sheet(content)), f"{verb} picture")
         elif data.hasImage():
             self.take_image(QImage(data.imageData()), f"{verb} picture")
         elif data.hasUrls():
             self._session.noticed.emit("AutoOpt opens no links. Copy the picture itself instead.")
-        elif data.text().strip():
-            self.take_text(data.text())
         else:
             self._session.noticed.emit("The clipboard holds no picture or text.")
 

@@ -71,7 +71,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class Solve:
-    """Answered, as far as they apply, with Read, Symbols, Understood, Progress, Result, Region."""
+    """Answered, as far as they apply, with Read, Symbols, Understood, Progress, Result, Plot."""
 
     problem: Problem
     options: dict[str, Any]
@@ -121,6 +121,18 @@ class Region:
     contours: list[Line]
     level: list[Line]  # the contour through the solution
     point: Point | None
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Follows each result that `is_plottable`."""
+
+    region: Region | None
+
+
+def is_plottable(result: Result) -> bool:
+    is_solved = result.status not in ("pareto", "needs_data", "error")
+    return is_solved and len(result.variables) in (0, 2) and len(result.rows) < 100
 
 
 @dataclass(frozen=True)

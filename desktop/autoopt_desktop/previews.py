@@ -11,7 +11,7 @@ from autoopt_desktop.messages import Pixels, Preview, Show
 from autoopt_desktop.problem import Sheet
 from autoopt_desktop.worker import Worker
 
-_KEPT = 12
+_KEPT = 10
 _LAYOUT = QImage.Format.Format_RGBA8888
 
 

@@ -106,7 +106,8 @@ class Problem:
         transcript = replace_span(draft.transcript, span, latex)
         return self.with_draft(replace(draft, transcript=transcript))
 
-    def confirming(self, doubt: Doubt) -> "Problem":
+    def confirming(self, doubt: Doubt, latex: str) -> "Problem":
+        """`latex` is what the doubt refers to, which the language model may have rewritten."""
         draft = self.drafts[self.chosen]
         transcript = draft.transcript
         others = tuple(
@@ -116,7 +117,7 @@ class Problem:
         )
         if len(others) < len(transcript.doubts):
             return self.with_draft(replace(draft, transcript=replace(transcript, doubts=others)))
-        confirmed = (*draft.confirmed, mark(doubt, transcript.latex))
+        confirmed = (*draft.confirmed, mark(doubt, latex))
         return self.with_draft(replace(draft, confirmed=confirmed))
 
 

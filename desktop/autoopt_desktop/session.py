@@ -14,7 +14,7 @@ from autoopt_desktop.child import Finished
 from autoopt_desktop.formulas import Typesetter
 from autoopt_desktop.geometry import overlap
 from autoopt_desktop.history import History
-from autoopt_desktop.messages import Read, Region, Solve, Symbols, Understood
+from autoopt_desktop.messages import Plot, Read, Region, Solve, Symbols, Understood, is_plottable
 from autoopt_desktop.previews import Previews
 from autoopt_desktop.problem import Cells, Problem, difference, mark
 from autoopt_desktop.settings import Settings
@@ -46,12 +46,14 @@ class Session(QObject):
         self.model: Result | None = None  # the latest rows and doubts, solved or not
         self.result: Result | None = None  # out of date for as long as there is an activity
         self.region: Region | None = None
+        self.plotting = False  # whether the result's region may still come
         self.symbols = Symbols()
         self.trace: list[Progress] = []
         self.activity = ""  # "Reading", "Solving" or "Stopping"
         self.selection: Span | None = None
 
         self._job: Job | None = None
+        self._kept: set[tuple[Span, str]] = set()  # doubts confirmed since the job was given
         self._past: list[Problem] = []
         self._future: list[Problem] = []
         self._typed_at = 0.0
@@ -86,10 +88,7 @@ class Session(QObject):
         """Take a step that can be undone."""
         if self.problem is None or problem == self.problem:
             return
-        now = time.monotonic()
-        if not (typed and now - self._typed_at < _TYPING_PAUSE):
-            self._past = [*self._past[-_MOST_STEPS:], self.problem]
-        self._future, self._typed_at = [], now if typed else 0.0
+        self._remember(self.problem, typed)
         self._adopt(problem)
 
     @property
@@ -121,8 +120,16 @@ class Session(QObject):
             self.change(self.problem.edited(span, latex))
 
     def confirm(self, doubt: Doubt) -> None:
-        if self.problem and self.current_model:
-            self.change(self.problem.confirming(doubt))
+        """The model stays as it is, so its answer stands and its search goes on."""
+        if self.problem and (model := self.current_model or self.current_result):
+            self._remember(self.problem)
+            self.problem = self.problem.confirming(doubt, model.latex)
+            self._kept.add((doubt.span, doubt.message))
+            self.model = self._without_confirmed(model)
+            self.result = self.result and self._without_confirmed(self.result)
+            self.answer_changed.emit()
+            self.problem_changed.emit()
+            self._save()
 
     def enter(self, symbol: str, cells: Cells) -> None:
         if self.problem and (draft := self.problem.draft):
@@ -176,6 +183,7 @@ class Session(QObject):
         if self._job:
             self.engine.cancel(self._job)
         self._job, self.activity, self.trace = None, "", []
+        self._kept.clear()
         if problem := self.problem:
             if problem.sheets or problem.text.strip():
                 self.activity = "Reading" if problem.unread else "Solving"
@@ -202,6 +210,12 @@ class Session(QObject):
 
         return worker.submit(request, listen)
 
+    def _remember(self, problem: Problem, typed: bool = False) -> None:
+        now = time.monotonic()
+        if not (typed and now - self._typed_at < _TYPING_PAUSE):
+            self._past = [*self._past[-_MOST_STEPS:], problem]
+        self._future, self._typed_at = [], now if typed else 0.0
+
     def _travel(self, source: list[Problem], target: list[Problem]) -> None:
         if source and self.problem:
             target.append(self.problem)
@@ -222,7 +236,7 @@ class Session(QObject):
 
     def _clear(self) -> None:
         self.model = self.result = self.region = None
-        self.symbols = Symbols()
+        self.symbols, self.plotting = Symbols(), False
 
     def _receive(self, report: object) -> None:
         assert self.problem
@@ -241,10 +255,13 @@ class Session(QObject):
                 return
             case Result():
                 self._conclude(self._without_confirmed(report))
-            case Region():
-                self.region = report
+            case Plot(region):
+                self.region, self.plotting = region, False
             case Finished() if self.activity:
                 self._conclude(self._unfinished(report))
+                self.plotting = False
+            case Finished() if self.plotting:
+                self.plotting = False
             case _:
                 return
         self.answer_changed.emit()
@@ -252,7 +269,7 @@ class Session(QObject):
 
     def _conclude(self, result: Result) -> None:
         if self.activity:  # a later result only adds what each doubt would change
-            self.region = None
+            self.region, self.plotting = None, is_plottable(result)
         self.model = self.result = result
         self.activity = ""
 
@@ -270,7 +287,12 @@ class Session(QObject):
     def _without_confirmed(self, result: Result) -> Result:
         draft = self.problem and self.problem.draft
         confirmed = draft.confirmed if draft else ()
-        doubts = (doubt for doubt in result.doubts if mark(doubt, result.latex) not in confirmed)
+        doubts = (
+            doubt
+            for doubt in result.doubts
+            if (doubt.span, doubt.message) not in self._kept
+            and mark(doubt, result.latex) not in confirmed
+        )
         return replace(result, doubts=tuple(doubts))
 
     def _save(self) -> None:

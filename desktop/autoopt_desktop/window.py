@@ -113,6 +113,8 @@ class MainWindow(QMainWindow):
             (commands.rotate, partial(session.rotate, 1)),
             (commands.rotate_back, partial(session.rotate, -1)),
             (commands.uncrop, session.uncrop),
+            (commands.zoom_in, partial(self.source.picture.magnify, 1.4)),
+            (commands.zoom_out, partial(self.source.picture.magnify, 1 / 1.4)),
             (commands.previous_page, partial(intake.turn, -1)),
             (commands.next_page, partial(intake.turn, 1)),
             (commands.join_page, intake.join),
@@ -191,7 +193,8 @@ class MainWindow(QMainWindow):
         commands, session = self.commands, self.session
         problem, model = session.problem or Problem(), session.model
         sheets, doubts = problem.sheets, model.doubts if model else ()
-        pictorial = commands.zoom, commands.rotate, commands.rotate_back, commands.crop
+        zooms = commands.zoom, commands.zoom_in, commands.zoom_out
+        pictorial = *zooms, commands.rotate, commands.rotate_back, commands.crop
         for action, possible in (
             *((action, sheets) for action in (*pictorial, commands.join_file)),
             (commands.uncrop, any(sheet.crop for sheet in sheets)),

@@ -17,7 +17,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from autoopt_desktop.child import WARM_UP, Finished, serve
 
 # How long a job has to notice that it should end, before its process is ended for it. A stopped
-# job's best point is worth a longer wait.
+# job's best point is worth a longer wait, and so is a process that is still loading libraries.
 STOP_GRACE_MS = 5000
 CANCEL_GRACE_MS = 1500
 
@@ -114,7 +114,8 @@ class Worker(QObject):
         """Ask a job to end with what it has. One that does not listen loses its process."""
         if job is self._running:
             self.start().stop_up_to.value = job.number
-            self._grace.start(STOP_GRACE_MS if job.listener else CANCEL_GRACE_MS)
+            is_worth_waiting = job.listener or not self.warm
+            self._grace.start(STOP_GRACE_MS if is_worth_waiting else CANCEL_GRACE_MS)
         elif job in self._waiting:
             self._waiting.remove(job)
             if job.listener:

@@ -49,6 +49,11 @@ class User:
         where = position or widget.rect().center()
         QTest.mouseClick(widget, Qt.MouseButton.LeftButton, pos=where)
 
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, Qt.MouseButton.LeftButton, pos=start)
+        QTest.mouseMove(widget, end)
+        QTest.mouseRelease(widget, Qt.MouseButton.LeftButton, pos=end)
+
     def paste(self, content):
         clipboard = QGuiApplication.clipboard()
         clipboard.setImage(content) if isinstance(content, QImage) else clipboard.setText(content)
@@ -81,6 +86,9 @@ class User:
 
     def answer(self):
         return self.window.answer.pill.text(), self.window.answer.value.text()
+
+    def marked(self, editor):
+        return [mark.cursor.selectedText() for mark in editor.extraSelections()]
 
     def table(self, view):
         return [view.lines.texts(number) for number in range(view.lines.rowCount())]

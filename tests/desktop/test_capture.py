@@ -14,8 +14,6 @@ from autoopt_desktop.capture import camera
 from autoopt_desktop.capture.snip import Overlay
 from autoopt_desktop.capture.steadiness import SAMPLE, Steadiness
 
-LEFT = Qt.MouseButton.LeftButton
-
 
 def scene(picture, shift=0):
     """A sheet held up to a camera."""
@@ -96,14 +94,8 @@ def test_a_refused_or_busy_camera_says_what_to_do(page):
     assert "Close any other program" in page.trouble.message.text()
 
 
-def drag(widget, start, end):
-    QTest.mousePress(widget, LEFT, pos=start)
-    QTest.mouseMove(widget, end)
-    QTest.mouseRelease(widget, LEFT, pos=end)
-
-
 @pytest.mark.parametrize("scale", [1, 1.5, 2])
-def test_the_overlay_cuts_out_exactly_what_was_dragged_over(qtbot, scale):
+def test_the_overlay_cuts_out_exactly_what_was_dragged_over(qtbot, user, scale):
     screen = QGuiApplication.primaryScreen()
     shot = QPixmap(screen.size() * scale)
     shot.setDevicePixelRatio(scale)
@@ -114,7 +106,7 @@ def test_the_overlay_cuts_out_exactly_what_was_dragged_over(qtbot, scale):
     qtbot.addWidget(overlay)
     overlay.show()
     with qtbot.waitSignal(overlay.ended) as ended:
-        drag(overlay, QPoint(420, 280), QPoint(300, 200))
+        user.drag(overlay, QPoint(420, 280), QPoint(300, 200))
     red = QImage(round(120 * scale), round(80 * scale), ended.args[0].format())
     red.fill(QColor("red"))
     assert ended.args[0] == red
@@ -130,7 +122,7 @@ def test_snipping_works_again_after_a_snip_and_after_a_cancel(user, monkeypatch)
         user.wait_until(lambda: snipper.overlays)
         overlay = snipper.overlays[0]
         if width:
-            drag(overlay, QPoint(10, 10), QPoint(10 + width, 60))
+            user.drag(overlay, QPoint(10, 10), QPoint(10 + width, 60))
         else:
             QTest.keyClick(overlay, Qt.Key.Key_Escape)
         assert user.window.isVisible()

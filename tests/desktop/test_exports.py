@@ -30,7 +30,8 @@ def report(user, path):
 @pytest.mark.parametrize("kind", ["lp", "mps"])
 def test_a_saved_model_has_the_data_and_the_same_optimum(user, tmp_path, kind):
     expected = user.example("data").objective
-    assert save(user, kind, path := tmp_path / f"model.{kind}") == f"Saved model.{kind}."
+    path = tmp_path / f"model.{kind}"
+    assert save(user, kind, path) == f"Saved model.{kind}."
     solver = highspy.Highs()
     solver.silent()
     solver.readModel(str(path))

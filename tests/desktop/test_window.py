@@ -13,10 +13,6 @@ from autoopt_desktop.views.settings import SettingsDialog
 GLASS = "max 3x + 5y\nst x <= 4\n2y <= 12\n3x + 2y <= 18\nx, y >= 0"
 
 
-def marked(editor):
-    return [mark.cursor.selectedText() for mark in editor.extraSelections()]
-
-
 def click_row(user, number):
     rows = user.window.model.rows
     user.click(rows.viewport(), rows.visualRect(rows.model().index(number)).center())
@@ -70,18 +66,18 @@ def test_the_sensitivity_tables_are_those_of_the_textbook(user):
 def test_a_row_that_is_selected_in_one_place_is_marked_in_the_others(user):
     user.solve(GLASS)
     click_row(user, 3)
-    assert marked(user.window.source.text) == ["3x + 2y <= 18"]
+    assert user.marked(user.window.source.text) == ["3x + 2y <= 18"]
     assert {index.row() for index in user.window.answer.reports[0].selectedIndexes()} == {2}
     chart = user.window.answer.region
     user.click(chart, chart.axes.at((1, 6)).toPoint())
-    assert marked(user.window.source.text) == ["2y <= 12"]
+    assert user.marked(user.window.source.text) == ["2y <= 12"]
 
 
 def test_conflicting_rows_are_highlighted(user):
     user.solve("min x + y\nst x + y <= 2\nx - y <= 9\n2x + 2y >= 5")
     assert user.answer()[0] == "Infeasible"
     assert [row.tag for row in user.window.model.rows.rows] == ["", "conflict", "", "conflict"]
-    assert marked(user.window.source.text) == ["x + y <= 2", "2x + 2y >= 5"]
+    assert user.marked(user.window.source.text) == ["x + y <= 2", "2x + 2y >= 5"]
 
 
 def test_non_negativity_is_offered_and_takes_one_click(user):
@@ -98,7 +94,7 @@ def test_a_slip_is_marked_where_it_is_and_the_old_answer_goes(user):
     user.solve("% 𝑥𝑥𝑥𝑥\n" + GLASS)
     user.retype(user.window.source.text, "12", r"\oops")
     assert user.answer() == ("Not solved", "")
-    assert marked(user.window.source.text) == [r"\oops"]
+    assert user.marked(user.window.source.text) == [r"\oops"]
     assert not user.window.answer.table.isVisible()
 
 
@@ -115,14 +111,14 @@ def test_a_point_of_a_pareto_front_can_be_chosen(user):
 def test_a_word_problem_shows_its_entities_and_its_latex_can_be_corrected(user):
     result = user.example("words")
     assert result.objective == pytest.approx(300)
-    assert {"120", "90", "maximize"} <= set(marked(user.window.source.text))
+    assert {"120", "90", "maximize"} <= set(user.marked(user.window.source.text))
     assert user.retype(user.window.model.editor, "120", "100").objective < 300
 
 
 def test_one_of_several_formulations_is_picked(user):
-    user.solve(
-        "First:\n\\[ \\max x \\text{ s.t. } x \\le 1 \\]\nThen:\n\\[ \\max y \\text{ s.t. } y \\le 2 \\]"
-    )
+    first = r"\[ \max x \text{ s.t. } x \le 1 \]"
+    second = r"\[ \max y \text{ s.t. } y \le 2 \]"
+    user.solve(f"First:\n{first}\nThen:\n{second}")
     assert user.window.model.chooser.count() == 2
     user.press("Ctrl+]")
     assert user.settle().variables == {"y": 2}

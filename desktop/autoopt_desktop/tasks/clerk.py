@@ -12,7 +12,7 @@ from autoopt_desktop.problem import Sheet
 from autoopt_desktop.tasks.pictures import encoded, picture_of
 from autoopt_desktop.tasks.typesetting import typeset
 
-_PREVIEW_SIDE = 2000
+_PREVIEW_SIDE = 2400  # a page of a PDF keeps all its pixels
 _THUMBNAIL = (168, 120)
 
 

@@ -15,12 +15,20 @@ from autoopt.result import failure
 from autoopt.translation import translate
 from autoopt_desktop import cells
 from autoopt_desktop.child import Channel
-from autoopt_desktop.messages import Export, Read, ReadData, Solve, Symbols, Understood
+from autoopt_desktop.messages import (
+    Export,
+    Plot,
+    Read,
+    ReadData,
+    Solve,
+    Symbols,
+    Understood,
+    is_plottable,
+)
 from autoopt_desktop.problem import Draft, Problem
 from autoopt_desktop.tasks.pictures import picture_of
 
 _PROGRESS_SECONDS = 0.04
-_PLOTTED = ("optimal", "feasible", "infeasible", "unbounded", "no_solution_found")
 
 
 def warm_up(options: dict[str, Any]) -> Iterator[bool]:
@@ -97,14 +105,10 @@ def _solve(draft: Draft, chosen: dict[str, Any], channel: Channel) -> None:
     channel.send(result)
 
     # The rest only adds to an answer that is already shown.
-    few = len(result.variables) in (0, 2) and result.status in _PLOTTED
-    if few and result.latex == draft.transcript.latex and not channel.stopped():
+    if is_plottable(result) and (result.stopped or not channel.stopped()):
         from autoopt_desktop.tasks.region import region_of
 
-        if len(result.rows) < 100 and (
-            region := region_of(translate(draft.transcript, options)[1], result)
-        ):
-            channel.send(region)
+        channel.send(Plot(region_of(translate(result.transcript, options)[1], result)))
     if (weighed := answers.weigh(result, options, channel.stopped)) is not result:
         channel.send(replace(weighed, seconds=result.seconds))
 

@@ -165,6 +165,7 @@ class AnswerPane(parts.Card):
         if not session.activity:
             return
         self._working = True
+        self.region.refresh()
         best = status.best_so_far(session.trace)
         _show(self.pill, f"{session.activity}…")
         parts.set_tone(self.pill, "muted")
@@ -210,11 +211,10 @@ class AnswerPane(parts.Card):
         self._locate.setVisible(result.error_span is not None)
         self._again.setVisible(retry and result.error_span is None)
         self._remedies.setVisible(retry or result.error_span is not None)
-        self.region.setVisible(self._session.region is not None)
         if result is not self._tabulated:
             self._tabulated = result
             self._tabulate(result)
-        leads = not self.table.isHidden() or self._session.region is not None
+        leads = self.region.refresh() or not self.table.isHidden()
         self._arrange([leads, not self.reports[0].isHidden(), self._show_search(result)])
 
     def _tabulate(self, result: Result) -> None:

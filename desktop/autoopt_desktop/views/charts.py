@@ -5,7 +5,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPathStroker,
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from autoopt.result import FrontPoint
+from autoopt.transcript import Span
 from autoopt_desktop import plots, theme
+from autoopt_desktop.messages import Region
 from autoopt_desktop.session import Session
 
 
@@ -35,16 +37,24 @@ class RegionChart(_Chart):
         self.setToolTip("Shaded: the feasible region. Amber: contours of the objective.")
         self._session = session
         session.selection_changed.connect(self.update)
-        session.answer_changed.connect(self.update)
+        self._shown: tuple[Region, list[Span | None]] | None = None
+
+    def refresh(self) -> bool:
+        """Returns whether there is a plot. The last one stays while the next is traced."""
+        session = self._session
+        if session.region and session.result:
+            self._shown = session.region, [item.span for item in session.result.conflict]
+        elif not session.plotting:
+            self._shown = None
+        self.setVisible(self._shown is not None)
+        self.update()
+        return self._shown is not None
 
     def _paint(self, painter: QPainter, rect: QRectF) -> plots.Axes | None:
-        session = self._session
-        if not (session.region and session.result):
+        if self._shown is None:
             return None
-        conflict = [item.span for item in session.result.conflict]
-        return plots.paint_region(
-            painter, rect, session.region, theme.current(), session.selection, conflict
-        )
+        (region, conflict), selection = self._shown, self._session.selection
+        return plots.paint_region(painter, rect, region, theme.current(), selection, conflict)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (axes := self.axes) and self._session.region and self._session.current_result:

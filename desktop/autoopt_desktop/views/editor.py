@@ -9,6 +9,8 @@ from PySide6.QtGui import (
     QColor,
     QKeyEvent,
     QKeySequence,
+    QPainter,
+    QPaintEvent,
     QSyntaxHighlighter,
     QTextBlockFormat,
     QTextCharFormat,
@@ -19,7 +21,7 @@ from PySide6.QtWidgets import QTextEdit
 from autoopt import Result
 from autoopt.transcript import Span
 from autoopt_desktop import theme
-from autoopt_desktop.intake import MOST_CHARACTERS
+from autoopt_desktop.intake import MOST_CHARACTERS, is_text
 from autoopt_desktop.problem import difference
 
 _MOST_MARKS = 400
@@ -61,9 +63,10 @@ class Editor(QTextEdit):
     pointed = Signal(int)  # the user has put the cursor before this character
     offered = Signal(QMimeData)  # something was pasted or dropped that is no text for this box
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, invitation: str = "") -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True, undoRedoEnabled=False)
         self.setAccessibleName(name)
+        self.setAccessibleDescription(invitation)
         self._text = ""
         self._quiet = False
         self._commands = _Commands(self.document())
@@ -115,13 +118,20 @@ class Editor(QTextEdit):
         if edit:
             self.setFocus()
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._text:  # Qt's own placeholder shows only one line
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(theme.current().muted))
+                room = self.viewport().rect().adjusted(6, 4, -4, -4)
+                painter.drawText(room, Qt.TextFlag.TextWordWrap, self.accessibleDescription())
+        super().paintEvent(event)
+
     def canInsertFromMimeData(self, source: QMimeData) -> bool:
         return source.hasText() or source.hasImage() or source.hasUrls()
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        # Office programs add a picture of any text that is copied, so text comes first here.
-        is_text = source.hasText() and not source.hasUrls()
-        if is_text and len(source.text()) <= MOST_CHARACTERS:
+        is_blank = source.text().isspace()
+        if (is_blank or is_text(source)) and len(source.text()) <= MOST_CHARACTERS:
             self.insertPlainText(source.text())
         else:
             self.offered.emit(source)
@@ -157,6 +167,7 @@ class Editor(QTextEdit):
     def _report_text(self) -> None:
         if not self._quiet and (text := self._content()) != self._text:
             self._text = text
+            self.viewport().update()
             self.edited.emit(text)
 
     def _report_cursor(self) -> None:

@@ -75,9 +75,7 @@ class ModelPane(parts.Card):
         has_rows = bool(model and (model.rows or self.rows.rows))
         self.rows.setVisible(has_rows)
         self._empty.setVisible(not has_rows)
-        self._empty.message.setText(
-            "Reading…" if session.activity else "The model appears here as AutoOpt understands it."
-        )
+        self._empty.message.setText("Reading…" if session.activity else "The model appears here.")
         self._symbols.setVisible(bool(session.symbols.variables or session.symbols.parameters))
         offered = model.suggestions[:_MOST_SUGGESTIONS] if model else ()
         if offered != self._offered:

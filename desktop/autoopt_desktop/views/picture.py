@@ -1,21 +1,32 @@
 """The pictures of a problem, with its rows outlined on them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from autoopt.transcript import Box, Doubt, Span
 from autoopt_desktop import geometry, theme
-from autoopt_desktop.geometry import Placement, Point
+from autoopt_desktop.geometry import Placement, Point, Room
 from autoopt_desktop.previews import Shown
 from autoopt_desktop.problem import Draft
 from autoopt_desktop.session import Session
 from autoopt_desktop.views.parts import BOLD, line_pen, rounded
 
 _MARGIN = 8
-_LARGEST = 2.0
+_LARGEST = 2.0  # the scale to which a picture is enlarged unasked
+_LARGEST_ASKED = 8.0
 _STEPS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -33,6 +44,19 @@ def extent(draft: Draft, page: int) -> Box | None:
     return geometry.around(boxes) if boxes else None
 
 
+class _Band(NamedTuple):
+    """A sheet in its share of the widget."""
+
+    page: int
+    shown: Shown
+    room: Room
+    placement: Placement
+
+    @property
+    def part(self) -> Box:
+        return self.placement.seen(self.room, self.shown.size)._replace(page=self.page)
+
+
 class PictureView(QWidget):
     doubt_clicked = Signal(object)
     cropping_ended = Signal()
@@ -46,12 +70,15 @@ class PictureView(QWidget):
         self.setMinimumHeight(110)
         self._session = session
         self._zoomed = False
+        self._moved: dict[int, Placement] = {}  # by the user's own zooming and scrolling
+        self._subject: object = None
         self._pressed: QPointF | None = None
         self._frame: Box | None = None  # the crop being chosen
         self._scaled: dict[int, tuple[object, QPixmap]] = {}
         for signal in session.problem_changed, session.answer_changed, session.selection_changed:
             signal.connect(self.update)
-        session.problem_changed.connect(lambda: self.set_cropping(False))
+        session.problem_changed.connect(self._follow_problem)
+        session.selection_changed.connect(self._follow_selection)
         session.previews.arrived.connect(self.update)
 
     def sizeHint(self) -> QSize:
@@ -59,13 +86,23 @@ class PictureView(QWidget):
 
     def set_zoomed(self, zoomed: bool) -> None:
         self._zoomed = zoomed
+        self._moved.clear()
+        self.update()
+
+    def magnify(self, factor: float, at: QPointF | None = None) -> None:
+        for band in self._bands(at):
+            x, y, width, height = band.room
+            anchor = (x + width / 2, y + height / 2) if at is None else (at.x(), at.y())
+            least = geometry.fit(geometry.whole(band.shown.size), band.room, _LARGEST).scale
+            scale = max(min(band.placement.scale * factor, _LARGEST_ASKED), least)
+            self._moved[band.page] = band.placement.magnified(scale, anchor)
         self.update()
 
     def set_cropping(self, cropping: bool) -> None:
         """Offer a frame that the keys move. Dragging crops at any time."""
-        if cropping and (sheets := list(self._sheets())):
-            _, shown, part, _ = sheets[0]
-            inset = -min(shown.size) // 20
+        if cropping and (band := next(self._bands(), None)):
+            part = band.part
+            inset = -min(part.right - part.left, part.bottom - part.top) // 20
             self._frame = geometry.grown(part, inset, inset)
             self.setFocus()
         elif self._frame or cropping:
@@ -75,20 +112,42 @@ class PictureView(QWidget):
 
     def place(self, box: Box) -> QRectF:
         """Where a box is drawn."""
-        for page, _, _, placement in self._sheets():
+        for page, _, _, placement in self._bands():
             if page == box.page:
                 return QRectF(*placement.to_widget(box))
         return QRectF()
 
-    def _sheets(self) -> Iterator[tuple[int, Shown, Box, Placement]]:
-        """Each sheet, the part of it that is in view, and its place, one below the other."""
+    def _follow_problem(self) -> None:
+        problem = self._session.problem
+        if (subject := problem and (problem.sheets, problem.chosen)) != self._subject:
+            self._subject = subject
+            self._moved.clear()
+            self.set_cropping(False)
+
+    def _follow_selection(self) -> None:
+        for span, box in self._rows():
+            place = self.place(box)
+            if geometry.overlap(span, self._session.selection) and box.page in self._moved:
+                if not place.intersects(self.rect()):
+                    shift = QRectF(self.rect()).center() - place.center()
+                    self._scroll(shift, [b for b in self._bands() if b.page == box.page])
+                return
+
+    def _scroll(self, by: QPointF, bands: Iterable[_Band]) -> None:
+        for page, _, _, (scale, x, y) in bands:
+            self._moved[page] = Placement(scale, x + by.x(), y + by.y())
+        self.update()
+
+    def _bands(self, at: QPointF | None = None) -> Iterator[_Band]:
+        """The sheets, one below the other, or just the one at a point."""
         problem = self._session.problem
         if not (problem and problem.sheets):
             return
         height = (self.height() - _MARGIN) / len(problem.sheets)
         for page, sheet in enumerate(problem.sheets):
-            if shown := self._session.previews.get(sheet):
-                part = geometry.whole(shown.size)._replace(page=page)
+            is_wanted = at is None or page == int(at.y() / self.height() * len(problem.sheets))
+            if is_wanted and (shown := self._session.previews.get(sheet)):
+                part = geometry.whole(shown.size)
                 if self._zoomed and problem.draft and (box := extent(problem.draft, page)):
                     pad = max(box.right - box.left, box.bottom - box.top) // 10
                     part = geometry.clip(geometry.grown(box, pad, pad), shown.size)
@@ -98,7 +157,8 @@ class PictureView(QWidget):
                     self.width() - 2 * _MARGIN,
                     height - _MARGIN,
                 )
-                yield page, shown, part, geometry.fit(part, room, _LARGEST)
+                placement = self._moved.get(page) or geometry.fit(part, room, _LARGEST)
+                yield _Band(page, shown, room, placement.filling(room, shown.size))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -107,7 +167,8 @@ class PictureView(QWidget):
             rounded(
                 painter, QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, colours.well, edge
             )
-            for page, shown, part, placement in self._sheets():
+            for band in self._bands():
+                (page, shown, _, placement), part = band, band.part
                 target = QRectF(*placement.to_widget(part)).toRect()
                 painter.drawPixmap(target.topLeft(), self._pixmap(shown, part, target.size()))
                 painter.setClipRect(target.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
@@ -187,18 +248,12 @@ class PictureView(QWidget):
         model = self._session.current_model
         return model.doubts if model else ()
 
-    def _locate(self, position: QPointF) -> tuple[int, Shown, Placement] | None:
-        """The sheet in whose band a point lies."""
-        problem = self._session.problem
-        wanted = int(position.y() / self.height() * len(problem.sheets)) if problem else 0
-        return next(((p, s, place) for p, s, _, place in self._sheets() if p == wanted), None)
-
     def _thing_at(self, position: QPointF) -> Doubt | Span | int | None:
         """A doubt, a row, or the index of another formulation."""
-        found, problem = self._locate(position), self._session.problem
+        found, problem = next(self._bands(position), None), self._session.problem
         if not (found and problem):
             return None
-        page, _, placement = found
+        page, _, _, placement = found
         point: Point = placement.to_picture((position.x(), position.y()))
         things: list[tuple[Doubt | Span | int, Box | None]] = [
             *((doubt, doubt.box) for doubt in self._doubts()),
@@ -215,6 +270,22 @@ class PictureView(QWidget):
                 return thing
         return None
 
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.magnify(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turned, held = event.angleDelta().toPointF(), event.modifiers()
+        if held & Qt.KeyboardModifier.ControlModifier:
+            self.magnify(1.25 ** (turned.y() / 120), event.position())
+        else:
+            sideways = held & Qt.KeyboardModifier.ShiftModifier and not turned.x()
+            by = QPointF(turned.y(), 0) if sideways else turned
+            self._scroll(by / 2, self._bands(event.position()))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self._pressed = event.position()
@@ -225,8 +296,8 @@ class PictureView(QWidget):
             pointing = self._thing_at(end) is not None and not self._frame
             shape = Qt.CursorShape.PointingHandCursor if pointing else Qt.CursorShape.CrossCursor
             self.setCursor(shape)
-        elif (end - start).manhattanLength() > 16 and (found := self._locate(start)):
-            page, shown, placement = found
+        elif (end - start).manhattanLength() > 16 and (found := next(self._bands(start), None)):
+            page, shown, _, placement = found
             first, last = (placement.to_picture((p.x(), p.y())) for p in (start, end))
             box = geometry.dragged(first, last, shown.size)
             self._frame = box and box._replace(page=page)
@@ -267,7 +338,7 @@ class PictureView(QWidget):
             super().keyPressEvent(event)
 
     def _nudge(self, frame: Box, step: tuple[int, int], far_corner: bool) -> None:
-        size = next(shown.size for page, shown, _, _ in self._sheets() if page == frame.page)
+        size = next(shown.size for page, shown, _, _ in self._bands() if page == frame.page)
         corners = [(frame.left, frame.top), (frame.right, frame.bottom)]
         x, y = corners[far_corner]
         corners[far_corner] = x + step[0] * size[0] // 40, y + step[1] * size[1] // 40

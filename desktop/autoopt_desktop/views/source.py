@@ -43,8 +43,7 @@ class SourcePane(parts.Card):
         self._session, self._commands = session, commands
         self._framed: object = None  # the reading for which the zoom was last chosen
         self.picture = PictureView(session)
-        self.text = Editor("Text of the problem")
-        self.text.setPlaceholderText(_INVITATION)
+        self.text = Editor("Text of the problem", _INVITATION)
         self.doubts = DoubtCard(session)
         self.data = DataPanel(session)
         self._legend = parts.label(scale=0.88, wrap=True)
