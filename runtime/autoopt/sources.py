@@ -3,7 +3,7 @@
 import functools
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -58,8 +58,7 @@ def transcribe(source: Source, options: Options) -> tuple[Transcript, ...]:
     content = _content(source, options)
     if isinstance(content, Text):
         return _from_text(content.text, options)
-    chosen = select_pages(options.pages, len(content))
-    return _from_pages(map(content.page, chosen), chosen, options)
+    return _from_pages(content, select_pages(options.pages, len(content)), options)
 
 
 def prose_of(source: Source, options: Options) -> str:
@@ -70,8 +69,9 @@ def prose_of(source: Source, options: Options) -> str:
 
     from autoopt import reading
 
-    pages = map(content.page, select_pages(options.pages, len(content)))
-    if prose := reading.read(pages, models_for(options)).prose:
+    numbers = select_pages(options.pages, len(content))
+    pages = map(content.page, numbers)
+    if prose := _typeset_prose(content, numbers) or reading.read(pages, models_for(options)).prose:
         return prose
     raise InputError("No word problem was found in the picture.")
 
@@ -101,10 +101,8 @@ def _from_text(text: str, options: Options) -> tuple[Transcript, ...]:
     return tuple(map(Transcript, notation.split(text)))
 
 
-def _from_pages(
-    pages: Iterable["Image"], numbers: list[int], options: Options
-) -> tuple[Transcript, ...]:
-    models = models_for(options)
+def _from_pages(document: Document, numbers: list[int], options: Options) -> tuple[Transcript, ...]:
+    models, pages = models_for(options), map(document.page, numbers)
     if models.has("paper"):
         from autoopt import paper
 
@@ -113,8 +111,16 @@ def _from_pages(
         from autoopt import reading
 
         found = reading.read(pages, models)
+        if not found.transcripts and (prose := _typeset_prose(document, numbers)):
+            return _from_text(prose, options)
         transcripts = found.transcripts or (_from_prose(found.prose, found.prose_doubts, options),)
     return tuple(_renumbered(transcript, numbers) for transcript in transcripts)
+
+
+def _typeset_prose(document: Document, numbers: list[int]) -> str:
+    """A PDF's own words need no reading. Its mathematics does, since scripts are lost in them."""
+    pages = [document.text(number) for number in numbers]
+    return text if all(pages) and words.is_prose(text := "\n".join(pages)) else ""
 
 
 def _from_prose(prose: str, doubts: Sequence[Doubt], options: Options) -> Transcript:

@@ -54,6 +54,7 @@ FORMS = {
     "fax.tif": _fax,
     "web.webp": Image.Image.save,
     "web.avif": Image.Image.save,
+    "scanner.pgm": Image.Image.save,
     "paint.bmp": Image.Image.save,
     "portrait-mode.jpg": _with_preview,
     "IMG_0001.HEIC": lambda _, path: shutil.copy(Path(__file__).parent / "data/phone.heic", path),

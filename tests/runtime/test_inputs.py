@@ -13,6 +13,7 @@ from autoopt import File, InputError, Text
 from autoopt.examples import EXAMPLES
 from autoopt.inputs import files_in, load, page_ranges, select_pages
 from autoopt.inputs.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
+from autoopt.transcript import Box
 
 DATA = Path(__file__).parent / "data"
 CLEAN = Image.open(EXAMPLES["picture"].path).convert("L")
@@ -64,6 +65,25 @@ def test_pages_come_in_order(format):
     document = load(File("scan", saved(shades[0], format, save_all=True, append_images=shades[1:])))
     greys = [document.page(i).convert("L").getpixel((9, 9)) for i in range(len(document))]
     assert greys == pytest.approx([40, 120, 200], abs=3)
+
+
+def test_a_typeset_page_has_text_and_a_scanned_one_has_none():
+    document = load(DATA / "typeset.pdf")
+    assert document.text(0).splitlines()[1] == "subject to 2x1 + 4x2 ≤ 80"
+    assert document.text(0, Box(654, 433, 1041, 458)) == "maximize 30x1 + 50x2"
+    assert load(File("scan", saved(CLEAN, "PDF"))).text(0) == ""
+
+
+def test_a_very_large_photo_is_decoded_at_half_its_width():
+    page = load(File("photo.jpg", saved(CLEAN.resize((8950, 5580), 0), "JPEG"))).page(0)
+    assert page.size == (4475, 2790)
+    assert difference(page) < 2
+
+
+def test_too_many_pixels_are_refused_inside_a_pdf():
+    content = saved(CLEAN, "PDF").replace(b"/Width %d" % CLEAN.width, b"/Width 999999")
+    with pytest.raises(InputError, match="limit of 120 megapixels"):
+        load(File("huge.pdf", content)).page(0)
 
 
 def test_an_encrypted_pdf_needs_its_password():

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from autoopt.errors import InputError
 from autoopt.inputs.limits import MAX_PAGES
+from autoopt.transcript import Box
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -18,6 +19,10 @@ class Document(Protocol):
     def page(self, index: int) -> "Image":
         """The page, counted from 0, as an upright RGB or grey picture."""
         ...
+
+    def text(self, index: int, box: Box | None = None) -> str:
+        """The characters that a typeset page holds, all or within a box. A picture has none."""
+        return ""
 
 
 def page_ranges(pages: str) -> list[tuple[int, int | None]]:

@@ -18,6 +18,7 @@ PICTURE_SUFFIXES = (
 )
 SUFFIXES = (*PICTURE_SUFFIXES, ".pdf", ".tex", ".md", ".txt")
 
+_BINARY = re.compile(rb"[\x00-\x08]|\AP[1-6]\r?\n(?:#.*\n)*\d+\s+\d+\s")
 _REMEDIES = {
     (".doc", ".docx", ".odt", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".html", ".htm"): (
         "Save it as a PDF, or copy the problem into a .txt file"
@@ -107,8 +108,8 @@ def load(source: File | str | os.PathLike[str], password: str | None = None) -> 
 
 
 def _is_text(content: bytes) -> bool:
-    """Every picture format has control bytes in its header. "BMW makes cars" is no bitmap."""
-    return not re.search(rb"[\x00-\x08]", content[:4096]) or content.startswith(
+    """Pictures have control bytes in their headers, or a PNM's size. "BMW makes" is no bitmap."""
+    return not _BINARY.search(content[:4096]) or content.startswith(
         (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     )
 

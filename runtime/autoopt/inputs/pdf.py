@@ -1,12 +1,18 @@
-"""The pages of a PDF, typeset or scanned, rendered as pictures."""
+"""The pages of a PDF, typeset or scanned, rendered as pictures, and the text that it holds."""
 
 import math
+import re
 import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import pypdfium2 as pdfium
 from PIL.Image import Image
 
 from autoopt.errors import InputError
+from autoopt.inputs.documents import Document
+from autoopt.inputs.limits import check_pixels
+from autoopt.transcript import Box
 
 _DOTS_PER_POINT = 200 / 72
 # Phone apps save a photo as a page of one point to the pixel, which needs no enlarging.
@@ -15,7 +21,7 @@ _LONGEST_SIDE = 20_000
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 
-class Pdf:
+class Pdf(Document):
     def __init__(self, content: bytes, password: str | None = None) -> None:
         try:
             with _LOCK:
@@ -37,19 +43,47 @@ class Pdf:
                 self._document.close()
 
     def page(self, index: int) -> Image:
+        with self._opened(index) as page:
+            for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+                check_pixels(*image.get_px_size())
+            with closing(page.render(scale=_scale(page))) as bitmap:
+                return bitmap.to_pil().convert("RGB")
+
+    def text(self, index: int, box: Box | None = None) -> str:
+        with self._opened(index) as page, closing(page.get_textpage()) as characters:
+            if _is_scanned(page):
+                return ""
+            if box is None:
+                text = characters.get_text_bounded()
+            else:
+                size = [math.ceil(side * _scale(page)) for side in page.get_size()]
+                to_page = pdfium.PdfPosConv(page, (0, 0, *size, 0)).to_page
+                corners = to_page(box.left, box.top), to_page(box.right, box.bottom)
+                (left, right), (bottom, top) = map(sorted, zip(*corners, strict=True))
+                text = characters.get_text_bounded(left, bottom, right, top)
+        # PDFium joins a word that was broken over two lines, and marks the place.
+        return re.sub("[\x02\ufffe\r]", "", text)
+
+    @contextmanager
+    def _opened(self, index: int) -> Iterator[pdfium.PdfPage]:
         try:
-            with _LOCK:
-                page = self._document[index]
-                width, height = page.get_size()
-                scale = min(
-                    _DOTS_PER_POINT,
-                    math.sqrt(_MOST_PIXELS / (width * height)),
-                    _LONGEST_SIDE / max(width, height),
-                )
-                bitmap = page.render(scale=scale)
-                picture = bitmap.to_pil().convert("RGB")
-                bitmap.close()
-                page.close()
-                return picture
+            with _LOCK, closing(self._document[index]) as page:
+                yield page
         except (pdfium.PdfiumError, ValueError, ZeroDivisionError):
             raise InputError(f"Page {index + 1} of the PDF is damaged.") from None
+
+
+def _scale(page: pdfium.PdfPage) -> float:
+    width, height = page.get_size()
+    return min(
+        _DOTS_PER_POINT,
+        math.sqrt(_MOST_PIXELS / (width * height)),
+        _LONGEST_SIDE / max(width, height),
+    )
+
+
+def _is_scanned(page: pdfium.PdfPage) -> bool:
+    """Any text over a scan is another program's guess at it."""
+    images = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
+    areas = ((r - left) * (t - b) for left, b, r, t in (image.get_bounds() for image in images))
+    return sum(areas) > math.prod(page.get_size()) / 2

@@ -8,14 +8,16 @@ from contextlib import contextmanager
 from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 
 from autoopt.errors import InputError
-from autoopt.inputs.limits import MAX_PIXELS
+from autoopt.inputs.documents import Document
+from autoopt.inputs.limits import TOO_MANY_PIXELS, check_pixels
 
 # Pillow would hand EPS to Ghostscript, so the formats are named. The commonest load first.
 _FORMATS = ["PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000"]
-_TOO_LARGE = f"The picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels."
+# A JPEG decodes to half its width in a quarter of the memory. This leaves it 11 megapixels.
+_HALVED_FROM = 44_000_000
 
 
-class Picture:
+class Picture(Document):
     """One page, or the pages of a TIFF. Other formats' extra frames are previews or motion."""
 
     def __init__(self, content: bytes) -> None:
@@ -32,6 +34,8 @@ class Picture:
             image = self._open()
             if index:
                 image.seek(index)
+            if check_pixels(*image.size) >= _HALVED_FROM and image.format in ("JPEG", "MPO"):
+                image.draft(None, (image.width // 2, image.height // 2))
             return as_page(image)
 
     def _open(self) -> Image.Image:
@@ -44,7 +48,7 @@ class Picture:
         return Image.open(io.BytesIO(self._content), formats=formats)
 
 
-class Pages:
+class Pages(Document):
     """Pictures that a program already holds."""
 
     def __init__(self, images: Sequence[Image.Image]) -> None:
@@ -71,8 +75,7 @@ def open_picture(content: bytes) -> Picture | None:
 
 def as_page(image: Image.Image) -> Image.Image:
     """The picture upright, with square pixels, in 8-bit RGB or grey."""
-    if image.width * image.height > MAX_PIXELS:
-        raise InputError(_TOO_LARGE)
+    check_pixels(*image.size)
     with _decoding():
         image.load()
         if image.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
@@ -119,6 +122,6 @@ def _decoding() -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Image.DecompressionBombError:
-        raise InputError(_TOO_LARGE) from None
+        raise InputError(TOO_MANY_PIXELS) from None
     except Exception as error:
         raise InputError("The picture is damaged or cut short.") from error
