@@ -66,7 +66,7 @@ def weigh(result: Result, options: Options, stop: Callable[[], bool] | None = No
         for rank, alternative in enumerate(doubt.alternatives)
         if alternative.changes_answer is None
     )
-    if not trials or result.stopped or result.status == "needs_data":
+    if not trials or result.stopped:
         return result
     start = time.perf_counter()
     effects: dict[tuple[int, int], bool | None] = {}
@@ -80,7 +80,7 @@ def weigh(result: Result, options: Options, stop: Callable[[], bool] | None = No
         other = answer(changed, settings, Hooks(stop=stop), analyse=False)
         if other.stopped:
             break
-        effects[index, rank] = None if other.status == "error" else not _agree(result, other)
+        effects[index, rank] = not _agree(result, other) if other.has_verdict else None
     doubts = tuple(
         replace(
             doubt,

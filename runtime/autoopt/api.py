@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from autoopt.inputs import Text
+from autoopt.examples import EXAMPLES
 from autoopt.options import Options
 from autoopt.result import Progress, Result, Seconds, failure
 from autoopt.sources import Source, name_of, transcribe
@@ -58,4 +58,5 @@ def read(source: Source, **options: Any) -> tuple[Transcript, ...]:
 
 def warm_up(**options: Any) -> None:
     """Load the libraries and models now, so that the first real input is answered at once."""
-    solve(Text("max x + y st x + 2y <= 4, 3x + y <= 6"), **options)
+    for name in "picture", "words":
+        solve(EXAMPLES[name].path, **options)

@@ -59,8 +59,18 @@ def write_atomically(path: PathName, content: bytes | str) -> None:
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
-def tables(result: Result) -> dict[str, Table]:
-    """The answer and its sensitivity report, as in a spreadsheet solver."""
+def tables(first: Result) -> dict[str, Table]:
+    """The answer and its sensitivity report, as in a spreadsheet solver, for each formulation."""
+    if not first.others:
+        return _tables(first)
+    return {
+        f"{title} {number}": table
+        for number, result in enumerate((first, *first.others), 1)
+        for title, table in _tables(result).items()
+    }
+
+
+def _tables(result: Result) -> dict[str, Table]:
     found: dict[str, Table] = {
         "Answer": [
             ("Status", "Objective", "Needs review", "Method", "Message"),

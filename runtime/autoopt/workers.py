@@ -18,7 +18,7 @@ from typing import Any
 class Workers(ThreadPoolExecutor):
     def __init__(self, jobs: int) -> None:
         super().__init__(jobs)
-        self._threads_each = max(1, (os.cpu_count() or 1) // jobs) if jobs > 1 else None
+        self._threads_each = max(1, _cores() // jobs) if jobs > 1 else None
         self._workers: dict[int, tuple[BaseProcess, Connection]] = {}
         self._starting = threading.Lock()
         self._closed = False
@@ -61,6 +61,11 @@ class Workers(ThreadPoolExecutor):
                 theirs.close()
                 self._workers[thread] = process, ours
             return self._workers[thread]
+
+
+def _cores() -> int:
+    """Those that this process may use, which in a container are fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _serve(connection: Connection, threads: int | None) -> None:

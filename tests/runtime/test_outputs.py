@@ -40,9 +40,10 @@ def test_a_result_survives_strict_json_and_pickling():
 def test_text_stays_text_in_a_workbook(tmp_path):
     save_tables(RESULT, tmp_path / "report.XLSX")
     book = openpyxl.load_workbook(tmp_path / "report.XLSX")
-    name, value = book["Variables"][2]
+    name, value = book["Variables 1"][2]
     assert (name.value, name.data_type, value.value) == (FORMULA, "s", -2)
-    assert [cell.value for cell in book["Constraints"][2]] == [
+    assert book["Answer 2"]["E2"].value == "Unreadable."
+    assert [cell.value for cell in book["Constraints 1"][2]] == [
         r"-x \le 2",
         2,
         0,

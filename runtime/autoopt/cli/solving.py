@@ -1,9 +1,11 @@
 """`autoopt solve`."""
 
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, nullcontext
+from signal import SIGTERM
 from typing import TextIO
 
 from autoopt import api
@@ -26,6 +28,10 @@ def solve(call: Namespace) -> int:
     with ExitStack() as stack:
         stdout = stack.enter_context(own_stdout())
         record = stack.enter_context(summary(call.output)) if call.output else None
+        if record:  # as when a scheduler or a logout ends a long batch
+            stack.callback(
+                signal.signal, SIGTERM, signal.signal(SIGTERM, signal.default_int_handler)
+            )
         show = _printer(call, len(sources), stdout, stack)
         done = 0
         try:
@@ -34,7 +40,7 @@ def solve(call: Namespace) -> int:
                     record(result)
                 done += 1
                 show(result)
-                if call.report and result.status != "error":
+                if call.report and (result.status != "error" or result.others):
                     save_tables(result, call.report)
                 status = max(status, int(not result.has_verdict))
         except (KeyboardInterrupt, BrokenPipeError) as interruption:
