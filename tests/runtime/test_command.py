@@ -148,7 +148,7 @@ def test_review_confirms_or_corrects_a_doubt(run, tmp_path):
     (tmp_path / "strict.tex").write_text("max x st x < 4, x >= 0")
     assert "Check the reading" in run("solve", "strict.tex")[1]
     assert "Check the reading" in run("solve", "strict.tex", "--review", stdin="")[1]
-    for keys in "\n", "1\n":
+    for keys in "\n", "1\n", "e\n<= )\n\n":
         assert "Optimal. The optimum is 4" in run("solve", "strict.tex", "--review", stdin=keys)[1]
 
 

@@ -1,7 +1,9 @@
 """Pictures and word problems through the shipped weights, sound and damaged."""
 
 import json
+import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -158,3 +160,32 @@ for call in (
     calls = (tmp_path / "calls").read_text()
     assert "execve" in calls
     assert "AF_INET" not in calls
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
+def test_inputs_past_the_limits_are_refused_under_a_cap_on_memory(tmp_path):
+    Image.new("1", (13_000, 13_000)).save(tmp_path / "pixels.png")
+    page = Image.new("1", (8, 8))
+    page.save(tmp_path / "pages.pdf", save_all=True, append_images=[page] * 100)
+    with (tmp_path / "size.jpg").open("wb") as stream:
+        stream.truncate(2 * 10**9)
+    (tmp_path / "text.tex").write_text("x + " * 2_000_000)
+    done = subprocess.run(
+        ["prlimit", f"--data={400 * 10**6}", sys.executable, "-m", "autoopt", "solve", "."],
+        env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    causes = "101 pages are more", "120 megapixels", "limit of 256 MB", "limit of 4 MB"
+    for line, cause in zip(done.stdout.splitlines()[:4], causes, strict=True):
+        assert cause in line
+
+
+@pytest.mark.parametrize("name", ["picture", "latex", "words", "nonconvex", "data"])
+def test_an_exported_script_gives_the_same_optimum_on_its_own(name, tmp_path):
+    result = autoopt.solve(EXAMPLES[name].path, data=EXAMPLES[name].data)
+    (tmp_path / "model.py").write_text(result.pyomo, encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, "model.py"], cwd=tmp_path, text=True)
+    objective = re.search(r"objective\W+?(-?\d[\d.e+-]*)", printed, re.IGNORECASE)
+    assert float(objective[1]) == pytest.approx(result.objective, rel=1e-5)

@@ -67,10 +67,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 def _options(call: argparse.Namespace) -> dict[str, Any]:
     given = vars(call)
     roles = {name: role for role in ("variable", "parameter") for name in given.get(role) or ()}
-    options = {item.name: given.get(item.name) for item in fields(Options)} | {
-        "roles": roles or None
-    }
-    options = {name: value for name, value in options.items() if value is not None}
+    names = (item.name for item in fields(Options))
+    options = {name: given[name] for name in names if given.get(name) is not None}
+    if roles:
+        options["roles"] = roles
     try:
         Options(**options)
     except ValueError as error:

@@ -22,6 +22,7 @@ def reviewed(source: Source, options: dict[str, Any]) -> Result:
 
 def _review(result: Result, options: dict[str, Any]) -> Result:
     console, name = console_for(sys.stderr), result.input
+    by_grammar: dict[str, Any] = options | {"translator": "grammar"}
     answered: set[tuple[str, str]] = set()
 
     def key(item: Any) -> tuple[str, str]:
@@ -54,7 +55,11 @@ def _review(result: Result, options: dict[str, Any]) -> Result:
                 transcript = replace_span(transcript, offer.span, offer.latex)
             else:
                 break
-            result = api.solve(transcript, **options | {"translator": "grammar"})
+            changed = api.solve(transcript, **by_grammar)
+            if changed.status == "error" and result.status != "error":  # a slip loses nothing
+                console.print(plain(f"That cannot be used. {changed.message}", "red"))
+            else:
+                result = changed
     except EOFError:
         console.print()  # what was not asked stays a doubt
     console.print()

@@ -42,16 +42,16 @@ def protect_inputs(target: str | None, sources: Sequence[Source], options: Optio
 @contextmanager
 def own_stdout() -> Iterator[TextIO]:
     """Native solvers write to descriptor 1 directly, so it points at standard error meanwhile."""
+    usual: TextIO = sys.stdout
     if sys.stdout is not sys.__stdout__:  # captured by a caller in this process
-        stream = sys.stdout
         with redirect_stdout(sys.stderr):
-            yield stream
+            yield usual
         return
-    sys.stdout.flush()
+    usual.flush()
     with os.fdopen(os.dup(1), "w", encoding="utf-8", errors="replace") as stream:
         os.dup2(2, 1)
         try:
             yield stream
         finally:
-            sys.stdout.flush()
+            usual.flush()
             os.dup2(stream.fileno(), 1)
