@@ -9,8 +9,9 @@ from autoopt.errors import InputError
 from autoopt.inference import Models
 from autoopt.inference.devices import require_tensorrt
 from autoopt.inference.doctor import check_network, networks_of
-from autoopt.inference.engine import cache_path, unlisted_operators
+from autoopt.inference.engine import cache_path
 from autoopt.inference.float_graph import float_graph
+from autoopt_export.operators import unsupported
 
 
 def build_engines(model: str, arguments: list[str]) -> None:
@@ -29,9 +30,9 @@ def build_engines(model: str, arguments: list[str]) -> None:
     for name in names:
         path = models.path(f"{name}.onnx")
         if args.operators:
-            if unlisted := unlisted_operators(float_graph(onnx.load(path))):
-                raise InputError(f"{path} uses {', '.join(sorted(unlisted))}: not on our list.")
-            print(f"{name}: TensorRT supports every operator.")
+            if found := ", ".join(sorted(unsupported(float_graph(onnx.load(path))))):
+                raise InputError(f"{path} uses what TensorRT is not known to support: {found}.")
+            print(f"{name}: every operator is in TensorRT's table.")
             continue
         platform = require_tensorrt()
         cpu, engine = check_network(models, name, ["cpu", "tensorrt"])

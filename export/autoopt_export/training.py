@@ -99,6 +99,13 @@ def learned_state(model: torch.nn.Module) -> dict[str, torch.Tensor]:
     return {name: value for name, value in model.state_dict().items() if name not in frozen}
 
 
+def _round_frozen_matrices(model: torch.nn.Module) -> None:
+    """Autocast would otherwise convert them again in every pass."""
+    for weight in model.parameters():
+        if not weight.requires_grad and weight.ndim == 2:
+            weight.data = weight.data.bfloat16()
+
+
 def fit(
     model: Learner[Example],
     examples: Sequence[Example],
@@ -117,6 +124,8 @@ def fit(
     tolerant = DistributedDataParallelKwargs(find_unused_parameters=True)
     accelerator = Accelerator(cpu=not torch.accelerator.is_available(), kwargs_handlers=[tolerant])
     weights = [weight for weight in model.parameters() if weight.requires_grad]
+    if accelerator.mixed_precision == "bf16":
+        _round_frozen_matrices(model)
     optimizer = torch.optim.AdamW(weights, recipe.rate, weight_decay=recipe.weight_decay)
     prepared, optimizer = accelerator.prepare(model, optimizer)
     done, best = 0, -1.0
@@ -167,7 +176,7 @@ def fit(
             state = {"model": learned_state(model), "settings": dict(settings), "step": done}
             if validate:
                 model.eval()
-                with torch.no_grad():
+                with torch.no_grad(), accelerator.autocast():
                     right = sum(map(model.is_exact, held_out)) / len(held_out)
                 report += f"  right {right:.3f}"
                 if right >= best:

@@ -69,8 +69,9 @@ def random_bases(folder: Path, examples: list[Labelled]) -> tuple[Path, Path]:
     with first_process_first():
         if not resnet.exists():
             tokenizer = train_tokenizer((example.latex for example in examples), 320)
+            # The windows do not divide the picture, as Nougat's do not divide the paper's.
             swin = DonutSwinConfig(
-                embed_dim=16, depths=[1, 2], num_heads=[1, 2], window_size=4, drop_path_rate=0.0
+                embed_dim=16, depths=[1, 2], num_heads=[1, 2], window_size=3, drop_path_rate=0.0
             )
             mbart = MBartConfig(
                 vocab_size=len(tokenizer),

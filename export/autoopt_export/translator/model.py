@@ -43,7 +43,11 @@ class Translator(Learner[Pair]):
         self.instruction = instruction
         # The generic class follows tokenizer.json to the letter, as the GGUF conversion does.
         self.tokenizer = PreTrainedTokenizerFast.from_pretrained(base)
-        self.language = AutoModelForCausalLM.from_pretrained(base, dtype=torch.float32)
+        # On a CPU the fused attention takes a quarter of a step at these lengths.
+        attention = "sdpa" if torch.accelerator.is_available() else "eager"
+        self.language = AutoModelForCausalLM.from_pretrained(
+            base, dtype=torch.float32, attn_implementation=attention
+        )
         if rank:
             self.language.requires_grad_(False)
             layers = self.language.model.layers

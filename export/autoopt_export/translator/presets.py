@@ -22,8 +22,8 @@ PRESETS = {
         splitter=base.SPLITTER,
         rank=6,  # The largest whose adapter is under 4 MiB in 16 bits.
         instruction="",
-        examples=2100,
-        recipe=Recipe(1, rate=1e-3, weight_decay=0, batch=1, accumulation=3, validations=4),
+        examples=4400,
+        recipe=Recipe(1, rate=1e-3, weight_decay=0, batch=1, accumulation=2, validations=4),
     ),
     "paper": Preset(
         base="deepseek-ai/deepseek-coder-1.3b-instruct",

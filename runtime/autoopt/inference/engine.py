@@ -17,7 +17,7 @@ import numpy as np
 import onnx
 import platformdirs
 
-from autoopt.inference.float_graph import float_graph
+from autoopt.inference.float_graph import float_graph, widened
 from autoopt.inference.gpu import Gpu
 from autoopt.inference.manifest import ModelError, sha256
 from autoopt.inference.network import CpuNetwork
@@ -25,22 +25,6 @@ from autoopt.inference.shapes import InputShape, disagreement, input_shapes, pro
 
 # Both sides compute in float32, so they differ only in the order of their sums.
 TOLERANCE = 2e-3
-
-# The operators in our graphs that TensorRT 10.15's ONNX parser lists as supported.
-OPERATORS = frozenset(
-    """Abs Add And ArgMax AveragePool BatchNormalization Cast CastLike Ceil Clip Concat Constant
-    ConstantOfShape Conv ConvTranspose Cos CumSum DepthToSpace Div Einsum Equal Erf Exp Expand
-    Flatten Floor Gather GatherElements GatherND Gelu Gemm GlobalAveragePool Greater GreaterOrEqual
-    GroupNormalization GRU HardSigmoid HardSwish Identity InstanceNormalization IsInf IsNaN
-    LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax LSTM MatMul Max MaxPool Min Mod Mul
-    Neg Not Or Pad Pow Range Reciprocal ReduceL2 ReduceMax ReduceMean ReduceMin ReduceSum Relu
-    Reshape Resize ScatterElements ScatterND Shape Sigmoid Sign Sin Slice Softmax Softplus
-    SpaceToDepth Split Sqrt Squeeze Sub Tanh Tile Transpose Trilu Unsqueeze Where""".split()  # noqa: SIM905
-)
-
-
-def unlisted_operators(graph: onnx.ModelProto) -> set[str]:
-    return {node.op_type for node in graph.graph.node} - OPERATORS
 
 
 @cache
@@ -116,7 +100,7 @@ class EngineNetwork:
         self._outputs = [output.name for output in graph.graph.output]
         try:
             self._load(plan, graph)
-            inputs = probe(self._shapes)
+            inputs = {name: widened(array) for name, array in probe(self._shapes).items()}
             expected = CpuNetwork(graph.SerializeToString()).run(**inputs)
             self.difference = disagreement(expected, self._execute(inputs))
             if self.difference > TOLERANCE:

@@ -17,16 +17,23 @@ def float_weights(model: onnx.ModelProto) -> dict[str, np.ndarray]:
     }
 
 
-def float_graph(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The same function in standard operators on float weights.
+def widened(array: np.ndarray) -> np.ndarray:
+    return array.astype(np.float32) if array.dtype == np.int8 else array
 
-    TensorRT takes int8 constants only through DequantizeLinear, and has no dynamic quantization.
+
+def float_graph(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same function in standard operators on float weights, and on `widened` inputs.
+
+    TensorRT takes int8 only through DequantizeLinear, and has no dynamic quantization.
     """
     weights = float_weights(model)
     stored = {name for name in weights if name + SCALE in weights}
     result = onnx.ModelProto()
     result.CopyFrom(model)
     graph = result.graph
+    for tensor in (value.type.tensor_type for value in graph.input):
+        if tensor.elem_type == onnx.TensorProto.INT8:
+            tensor.elem_type = onnx.TensorProto.FLOAT
     restoring = {f"{name}.{step}" for name in stored for step in ("cast", "float")}
     renamed = {f"{name}.float": name for name in stored}
     nodes = [node for node in graph.node if node.output[0] not in restoring]

@@ -10,13 +10,11 @@ from importlib.machinery import ModuleSpec
 from types import SimpleNamespace as Fake
 
 import numpy as np
-import onnx
 import pytest
 
 from autoopt.inference import ModelError, Models, engine
 from autoopt.inference.devices import require_tensorrt
-from autoopt.inference.doctor import check_devices, networks_of
-from autoopt.inference.float_graph import float_graph
+from autoopt.inference.doctor import check_devices
 from autoopt.inference.gpu import Gpu
 from autoopt.inference.network import CpuNetwork
 
@@ -193,13 +191,10 @@ def test_auto_moves_to_the_cpu_when_the_gpu_fails_later(folder, nvidia):
         strict.run(x=ONES)
 
 
-@pytest.mark.parametrize("model", ["reader", "words"])
-def test_tensorrt_supports_the_shipped_operators(model):
-    models = Models(device="cpu")
-    paths = [models.path(f"{name}.onnx") for name in networks_of(models, model)]
-    assert paths
-    for path in paths:
-        assert engine.unlisted_operators(float_graph(onnx.load(path))) == set(), path.name
+def test_an_int8_input_reaches_the_engine_as_floats(export_doubling, nvidia):
+    network = scale(export_doubling(dtype="int8"), "tensorrt")
+    assert network.run(x=np.full((2, 3), -100, np.int8))[0].tolist() == [[-200] * 3] * 2
+    assert nvidia.runs == 2
 
 
 def test_arrays_survive_a_trip_through_a_real_gpu():
