@@ -55,6 +55,17 @@ class Box:
         moved = rng.random(shape) < rng.uniform(0, 1, (count, 1)) ** 2 + 1 / len(centre)
         return self.snap(centre + moved * scale * rng.standard_normal(shape))
 
+    def along(
+        self, centre: np.ndarray, axis: int, count: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Copies of `centre` with one variable at its bounds and on a randomly shifted grid."""
+        shares = ((np.arange(count) - 1 + rng.random()) / (count - 2)).clip(0, 1)
+        values = self.lower[axis] + shares * (self.upper[axis] - self.lower[axis])
+        values = np.unique(values.round() if self.integer[axis] else values)
+        points = np.tile(centre, (len(values), 1))
+        points[:, axis] = values
+        return points
+
 
 @dataclass(frozen=True, eq=False)
 class Population:
@@ -86,6 +97,15 @@ class Population:
         fresh = np.ones(len(both), dtype=bool)
         fresh[1:] = (both.points[1:] != both.points[:-1]).any(axis=1)
         return both[np.flatnonzero(fresh)[:size]]
+
+    def valleys(self, axis: int, home: float) -> "Population":
+        """Of members along one axis, those that outrank both neighbours, apart from near `home`."""
+        ranks = self.points[:, axis].argsort()
+        padded = np.concatenate([[len(self)], ranks, [len(self)]])
+        lowest = (ranks < padded[:-2]) & (ranks < padded[2:])
+        after = int((self.points[:, axis] < home).sum())
+        lowest[max(after - 1, 0) : after + 1] = False
+        return self[np.sort(ranks[lowest])]
 
     def beats(self, other: "Population", share: float) -> bool:
         """Whether the best member here is better than theirs by more than this share."""

@@ -28,6 +28,7 @@ _AGREEMENTS = 3
 _SAME = 1e-5
 _NOTABLE = 1e-4
 _GENERATION = 330.0
+_VALLEYS = 3
 
 
 class Search:
@@ -110,10 +111,13 @@ class Search:
         patience = effort * unit**0.5 * _PATIENCE * (1 + min(dimension / 8, 3) ** 2)
         self._follow_trend()
         agreements = number = last_gain = 0
-        while not self._done() and agreements < _AGREEMENTS + (effort > 1):
+        needed = _AGREEMENTS + (effort > 1)
+        while not self._done() and agreements < needed:
             before = self.best
             nearby = number % 3 == 2 and agreements < 2
             result = self._round(number, budget * _GROWTH**number, nearby)
+            if self.best.beats(before, _SAME) or number == 0 or agreements == needed - 1:
+                self._sweep(2 * budget * _GROWTH ** min(number, 3))
             if self.best.beats(before, _SAME):
                 agreements, gained, last_gain = 0, run.work, number
             if not nearby and result.violations[0] == 0 and not self.best.beats(result, _SAME):
@@ -151,6 +155,27 @@ class Search:
             for point in points[: 1 + int(budget / 4 / self._local.cost)]:
                 result = result.joined(self._polish(point, relax=True), 1)
         return result
+
+    def _sweep(self, budget: float) -> None:
+        """Move the best member along each upper variable in turn, over all its range, while it gains.
+
+        Breeding seldom lands one variable in a narrow basin while it leaves the others in theirs.
+        """
+        self.upper = self._seed_split
+        axes = np.flatnonzero(self.upper)
+        count = self._affordable(budget / max(len(axes), 1), 6, 64)
+        gained = len(axes) > 0
+        while gained:
+            before, valleys = self.best, self.best[:0]
+            for axis in self._rng.permutation(axes):
+                if self._done():
+                    return
+                start = self.best.points[0]
+                line = self._evaluate(self._box.along(start, axis, count, self._rng))
+                valleys = valleys.joined(line.valleys(axis, start[axis]), _VALLEYS)
+            for point in self.best.points if self.best.beats(before, _SAME) else valleys.points:
+                self._polish(point)
+            gained = self.best.beats(before, _NOTABLE)
 
     def _affordable(self, work: float, least: int, most: int) -> int:
         return int(np.clip(work / (self._lower.cost + self._measure.cost), least, most))
