@@ -1,39 +1,36 @@
 """The routes for what HiGHS cannot take: Ipopt where convexity is shown, else SCIP and BOBD."""
 
-import math
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 
-from autoopt_solver.algebra.expression import constant, evaluate, postorder
-from autoopt_solver.algebra.intervals import INF, has_pole
-from autoopt_solver.analysis.ray import directions, follow, plunges
+from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.analysis.sensitivity import multipliers
 from autoopt_solver.backends.compiled import Graph
-from autoopt_solver.bobd import solve as bobd
 from autoopt_solver.bobd.genetic import Box
-from autoopt_solver.bobd.settings import PAPER, PLAIN_GA, TUNED, Settings
+from autoopt_solver.bobd.settings import GLANCE, PAPER, PLAIN_GA, TUNED, Settings
+from autoopt_solver.bobd.solve import Bobd
+from autoopt_solver.escape import FAR, unless_escaping
 from autoopt_solver.lifting import lift, with_big_m
 from autoopt_solver.local import LocalSolver
 from autoopt_solver.options import Method, ModelError
 from autoopt_solver.problem import Outcome, Problem, bounded, found, margin, tidy
+from autoopt_solver.restore import restored
 from autoopt_solver.run import Run
 
-_FIRST_PROOF = 1_500_000.0
-"""SCIP's work before BOBD runs: enough for what it closes in about a second."""
-_SECOND_PROOF = 2_500_000.0
-"""Its work afterwards, with BOBD's value to beat."""
-_CROSS_CHECK = 8_000.0
-_VAST = 1e10
+_FIRST_PROOF = 1_300_000.0
+"""SCIP's work before the full search: enough for what it closes in about a second."""
+_SECOND_PROOF = 1_500_000.0
+"""Its work afterwards, if there is a better value to beat or the gap is below `_NEAR`."""
+_NEAR = 0.05
 
 
 def optimise(problem: Problem, run: Run, method: Method, effort: float) -> Outcome:
     if method in ("bobd", "ga"):
-        settings = PLAIN_GA if method == "ga" and run.options.preset in ("tuned", "paper") else None
-        outcome = bobd.solve(
-            problem, run, settings or _settings(run), _given_start(problem), effort
-        )
+        plain = method == "ga" and not isinstance(run.options.preset, Settings)
+        settings = PLAIN_GA if plain else _settings(run)
+        outcome = Bobd(problem, run, settings).search(_given_start(problem), effort)
     elif method == "ipopt":
         if not problem.is_continuous:
             raise ModelError(
@@ -44,12 +41,13 @@ def optimise(problem: Problem, run: Run, method: Method, effort: float) -> Outco
         outcome = _scip_alone(problem, run)
     else:
         outcome = _automatic(problem, run, effort)
-    outcome = tidy(problem, outcome)
-    floor = problem.tightened.ranges[problem.objective][0]
-    if not outcome.is_verdict and floor > outcome.bound:
-        outcome = bounded(outcome, floor)
+    if outcome.direction is not None:
+        return outcome
+    outcome = tidy(problem, restored(problem, outcome))
+    if not outcome.is_verdict and _floor(problem) > outcome.bound:
+        outcome = bounded(outcome, _floor(problem))
     with run.muted():
-        return _unless_escaping(problem, outcome, run)
+        return unless_escaping(problem, outcome, run)
 
 
 def _settings(run: Run) -> Settings:
@@ -83,42 +81,75 @@ def _local(problem: Problem, run: Run) -> Outcome:
 
 
 def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
+    """A glance by BOBD gives SCIP a value to beat. What SCIP cannot close gets the full search."""
     starts = _given_start(problem)
     if problem.is_continuous and problem.tightened.is_convex:
         outcome = _local(problem, run)
         if outcome.is_verdict or run.halted():
             return outcome
-        starts += [] if outcome.x is None else [outcome.x]
+        starts += _points(outcome.x)
+    bobd = Bobd(problem, run, _settings(run))
+    outcome = _search(bobd, problem, starts, effort, GLANCE)
+    if _is_at_floor(problem, outcome) or run.halted():
+        return outcome
+    if outcome.x is not None and abs(outcome.x).max() > FAR:
+        with run.muted():
+            if (escaped := unless_escaping(problem, outcome, run)).is_verdict:
+                return escaped
     from autoopt_solver.backends import scip
 
     form = _for_scip(problem)
     if not scip.supports(form):
-        return bobd.solve(problem, run, _settings(run), starts, 2 * effort)
+        return _search(bobd, problem, [], 2 * effort, INF, outcome)
     with closing(scip.Scip(form, run)) as prover:
         began = run.work
-        prover.advance(effort * _FIRST_PROOF)
-        starts = _points(prover.point) + starts
-        proved = prover.finished and prover.bound > -INF
-        # SCIP's proofs are occasionally wrong, so even a closed problem gets a short search.
-        work = _CROSS_CHECK + (run.work - began) / 3 if proved else math.inf
-        outcome = _best(
-            problem, bobd.solve(problem, run, _settings(run), starts, effort, work), starts
-        )
-        if proved and not (settled := _concluded(outcome, prover.bound)).is_verdict:
-            outcome = _best(
-                problem, bobd.solve(problem, run, _settings(run), starts, effort), starts
-            )
-        elif proved:
-            return replace(settled, method="scip", upper_level=None)
-        outcome = tidy(problem, outcome)
-        floor = problem.tightened.ranges[problem.objective][0]
-        if not prover.finished and not bounded(outcome, floor).is_verdict:
-            cutoff = INF if outcome.x is None else outcome.value - margin(outcome.value) / 2
+        scale = min(abs(outcome.value), abs(outcome.value - problem.objective.offset))
+        prover.advance(effort * _FIRST_PROOF, _cutoff(outcome, margin(scale) / 20))
+        if prover.finished and prover.bound > -INF:
+            # SCIP's proofs are occasionally wrong, so the search goes on for a part of its time.
+            work = (run.work - began) / 5
+            outcome = _search(bobd, problem, _points(prover.point), effort, work, outcome)
+            if (settled := _concluded(outcome, prover.bound)).is_verdict:
+                return replace(settled, method="bobd+scip")
+        before = min(outcome.value, found(problem, "", [prover.point]).value)
+        outcome = _search(bobd, problem, _points(prover.point), effort, INF, outcome)
+        improved = outcome.value < before - margin(outcome.value)
+        near = outcome.value - prover.bound < _NEAR * (1 + abs(outcome.value))
+        if (improved or near or outcome.x is None) and not _is_at_floor(problem, outcome):
+            cutoff = _cutoff(outcome, margin(outcome.value) / 2)
             prover.advance(effort * _SECOND_PROOF, cutoff)
-            if (points := _points(prover.point)) and found(problem, "", points).value < cutoff:
-                better = bobd.solve(problem, run, TUNED, points, work=_CROSS_CHECK)
-                outcome = _best(problem, outcome, [*points, *_points(better.x)])
+            if prover.value < cutoff:
+                outcome = _search(bobd, problem, _points(prover.point), effort, GLANCE, outcome)
         return replace(_concluded(outcome, prover.bound), method="bobd+scip")
+
+
+def _search(
+    bobd: Bobd,
+    problem: Problem,
+    starts: list[np.ndarray],
+    effort: float,
+    work: float,
+    earlier: Outcome | None = None,
+) -> Outcome:
+    """The best of the search's own point, the starts and an earlier outcome."""
+    outcome = bobd.search(starts, effort, work)
+    best = found(problem, outcome.method, [outcome.x, *starts, earlier.x if earlier else None])
+    if best.value < outcome.value - 1e-9 * (1 + abs(best.value)):
+        outcome = replace(outcome, status=best.status, x=best.x, value=best.value, alternative=None)
+    return tidy(problem, outcome)
+
+
+def _floor(problem: Problem) -> float:
+    return problem.tightened.ranges[problem.objective][0]
+
+
+def _is_at_floor(problem: Problem, outcome: Outcome) -> bool:
+    return outcome.x is not None and outcome.value - _floor(problem) <= 1e-9
+
+
+def _cutoff(outcome: Outcome, gap: float) -> float:
+    """A value that only a better point has. SCIP would take a vast one for infinity."""
+    return outcome.value - gap if abs(outcome.value) < 1e12 else INF
 
 
 def _scip_alone(problem: Problem, run: Run) -> Outcome:
@@ -146,62 +177,7 @@ def _points(point: np.ndarray | None) -> list[np.ndarray]:
     return [] if point is None else [point]
 
 
-def _best(problem: Problem, outcome: Outcome, others: list[np.ndarray]) -> Outcome:
-    best = found(problem, outcome.method, [outcome.x, *others])
-    improved = best.value < outcome.value - 1e-9 * (1 + abs(best.value))
-    alternative = None if improved else outcome.alternative
-    return replace(outcome, status=best.status, x=best.x, value=best.value, alternative=alternative)
-
-
 def _concluded(outcome: Outcome, bound: float) -> Outcome:
     if outcome.x is None and bound == INF:
         return replace(outcome, status="infeasible")
     return bounded(outcome, bound)
-
-
-def _unless_escaping(problem: Problem, outcome: Outcome, run: Run) -> Outcome:
-    """Solvers stop when progress fades, and call that optimal. Look for where it goes on."""
-    x = outcome.x
-    if x is None:
-        return outcome
-    doubted = replace(outcome, status="feasible", bound=-INF, alternative=None)
-    box = problem.tightened
-    if box.ranges[problem.objective][0] == -INF and _is_at_pole(problem, x):
-        message = "The objective seems to improve without limit near a point where it is undefined."
-        return replace(doubted, message=message)
-    if np.isfinite(box.lower).all() and np.isfinite(box.upper).all():
-        return outcome
-    vast = (abs(x) > _VAST) & (np.isinf(box.lower) | np.isinf(box.upper))
-    origin = x
-    if abs(x).max() > 1e6 and not run.halted():
-        modest = bobd.solve(
-            replace(problem, objective=constant(0)), run, TUNED, work=_CROSS_CHECK
-        ).x
-        origin = x if modest is None else modest
-    for direction in directions(box, origin, x, run):
-        values = follow(problem, origin, direction)
-        if values is not None and plunges(values):
-            return Outcome("unbounded", outcome.method, origin, values[0], direction=direction)
-        values = values if origin is x else follow(problem, x, direction)
-        if values is not None and values[0] > values[3] > values[-1] - 1e-300 and _fades(values):
-            message = "The objective keeps improving, ever more slowly, as variables grow: it has no optimum."
-            return replace(doubted, message=message)
-    if vast.any():
-        return replace(
-            doubted, message="The objective seems to improve without limit as variables grow."
-        )
-    return outcome
-
-
-def _fades(values: list[float]) -> bool:
-    return values[0] - values[-1] > 1e-13 * abs(values[0])
-
-
-def _is_at_pole(problem: Problem, x: np.ndarray) -> bool:
-    """Whether a term of the objective is within a solver's tolerance of being minus infinity."""
-    for weight, term in problem.objective.terms:
-        poles = [node.args[0] for node in postorder([term]) if has_pole(node)]
-        value, *distances = evaluate([term, *poles], x)
-        if weight * value < -10 * abs(weight) and any(abs(d) < 1e-6 for d in distances):
-            return True
-    return False

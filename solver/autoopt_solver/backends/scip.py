@@ -16,9 +16,12 @@ _PARAMETERS = {
     "misc/catchctrlc": False,
     "limits/gap": 1e-6,
     "limits/absgap": 1e-7,
+    "timing/statistictiming": False,
+    # BOBD finds points sooner than this does, and SCIP reports no work while it runs.
+    "heuristics/multistart/freq": -1,
 }
-_STALLED = 60.0
-"""Seconds. A last resort for a step inside SCIP that reports no work and so is never interrupted."""
+_STALLED = 10.0
+"""Seconds without any report of work, after which SCIP is taken to be stuck."""
 
 
 def supports(problem: Problem) -> bool:
@@ -59,12 +62,11 @@ class Scip:
         if self.failed or self.finished or self._run.halted():
             return
         self._run.report("scip")
-        if cutoff < min(self._cutoff, model.getPrimalbound() if self.point is not None else INF):
+        if cutoff < min(self._cutoff, self.value):
             self._cutoff = cutoff
             model.setObjlimit(cutoff)
         self._meter.limit = self._run.work + work
-        seconds = min(self._run.remaining, _STALLED + work / 1e4)
-        model.setParam("limits/time", min(model.getSolvingTime() + seconds, 1e20))
+        _allow_time(model, self._run)
         try:
             model.optimize()
         except Exception:  # PySCIPOpt raises nothing narrower for SCIP's numerical failures.
@@ -81,6 +83,10 @@ class Scip:
             return None
         best = self._model.getBestSol()
         return np.array([best[column] for column in self._columns])
+
+    @property
+    def value(self) -> float:
+        return INF if self.point is None else self._model.getSolObjVal(self._model.getBestSol())
 
     @property
     def bound(self) -> float:
@@ -135,6 +141,10 @@ class Scip:
         return getattr(pyscipopt, node.op)(args[0])
 
 
+def _allow_time(model: Any, run: Run) -> None:
+    model.setParam("limits/time", model.getSolvingTime() + min(run.remaining, _STALLED))
+
+
 def _unexpanded(expr: Any) -> Any:
     """PySCIPOpt would multiply polynomials out, which hides their convexity and can explode."""
     return pyscipopt.scip.buildGenExprObj(expr)
@@ -149,27 +159,38 @@ def _kind(lower: float, upper: float, integer: bool) -> str:
 
 
 class _Meter(pyscipopt.Eventhdlr):
+    """Charges the run for SCIP's nodes, cuts and simplex iterations, and stops SCIP at a limit."""
+
     def __init__(self, run: Run, size: int) -> None:
         self._run = run
-        self._event_cost = 60 + 1.5 * size
-        self._iteration_cost = 12 + 0.08 * size
-        self._iterations = 0
+        self._size = size
+        self._iterations = self._cuts = self._events = 0
         self.limit = 0.0
 
     def eventinit(self) -> None:
         kinds = _EVENTS.NODESOLVED | _EVENTS.LPEVENT | _EVENTS.BESTSOLFOUND | _EVENTS.PRESOLVEROUND
-        self.model.catchEvent(kinds, self)
+        self.model.catchEvent(kinds | _EVENTS.ROWADDEDLP, self)
 
     def eventexec(self, event: Any) -> None:
-        model, run = self.model, self._run
-        run.work += self._event_cost
-        if model.getStage() == pyscipopt.SCIP_STAGE.SOLVING:
+        model, run, kind = self.model, self._run, event.getType()
+        if kind == _EVENTS.ROWADDEDLP:
+            self._cuts += 1
+            if self._cuts % 32:
+                return
+            # SCIP can cut one unbounded node for ever, each time more slowly.
+            run.work += 32 * (8 + 0.2 * max(self._cuts - 1000 - 20 * self._size, 0))
+        else:
+            run.work += 35 + self._size
+            self._cuts %= 32
+        self._events += 1
+        if self._events % 16 == 0:
+            _allow_time(model, run)
+        stage = model.getStage()
+        if stage == pyscipopt.SCIP_STAGE.SOLVING:
             iterations = model.getNLPIterations()
-            run.work += (iterations - self._iterations) * self._iteration_cost
+            run.work += (iterations - self._iterations) * (8 + 0.08 * self._size)
             self._iterations = iterations
-            if event.getType() == _EVENTS.BESTSOLFOUND:
+            if kind == _EVENTS.BESTSOLFOUND:
                 run.report("scip", model.getSolObjVal(model.getBestSol()))
-        if model.getStage() != pyscipopt.SCIP_STAGE.INITSOLVE and (
-            run.work > self.limit or run.halted()
-        ):
+        if stage != pyscipopt.SCIP_STAGE.INITSOLVE and (run.work > self.limit or run.halted()):
             model.interruptSolve()

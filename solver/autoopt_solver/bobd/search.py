@@ -38,7 +38,7 @@ class Search:
         settings: Settings,
         run: Run,
         rng: np.random.Generator,
-        report: Callable[["Search"], None],
+        report: Callable[[], None],
     ) -> None:
         self.problem = problem
         self._settings = settings
@@ -63,6 +63,7 @@ class Search:
         self.optima: list[np.ndarray] = []
         """The feasible points worth a last look: the best local optimum of each polish."""
         self._deadline = math.inf
+        self._rounds = 0
         self._polished = False
         """Whether the best member is a local optimum already."""
 
@@ -109,7 +110,8 @@ class Search:
         dimension = int(self._seed_split.sum())
         budget = unit * _FIRST_ROUND * (1 + dimension / 8)
         patience = effort * unit**0.5 * _PATIENCE * (1 + min(dimension / 8, 3) ** 2)
-        self._follow_trend()
+        if self._rounds == 0:
+            self._follow_trend()
         agreements = number = last_gain = 0
         needed = _AGREEMENTS + (effort > 1)
         while not self._done() and agreements < needed:
@@ -131,6 +133,7 @@ class Search:
         """One population, from its sample to the polish of its best member."""
         settings, run = self._settings, self._run
         began = run.work
+        self._rounds += 1
         centre = self.best.points[0] if nearby or number % 2 else None
         self._box = Box.around(self.problem, _REACHES[number % len(_REACHES)], centre)
         self.upper = self._seed_split
@@ -203,7 +206,7 @@ class Search:
                 record, idle = population, 0
             if learning and self.generation % settings.reclassify == 0:
                 population = population.joined(self._classify(sample, settings.trials), size)
-            self._report(self)
+            self._report()
         return population
 
     def _classify(self, sample: Population, count: int) -> Population:
@@ -295,5 +298,5 @@ class Search:
             if self._settings.tolerance > TOLERANCE and members.violations[0] == 0:
                 # A looser tolerance lets later members outrank the ones that are truly feasible.
                 self.optima.append(members.points[0])
-            self._report(self)
+            self._report()
         return members

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+GLANCE = 8_000.0
+"""The work of the shortest useful search: one small population and a polish."""
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -14,47 +14,59 @@ from autoopt_solver.problem import Outcome, Problem, found
 from autoopt_solver.run import Run
 
 
-def solve(
-    problem: Problem,
-    run: Run,
-    settings: Settings,
-    starts: Sequence[np.ndarray] = (),
-    effort: float = 1.0,
-    work: float = math.inf,
-) -> Outcome:
-    """The best point found, with no claim of optimality. `starts` are polished first."""
-    method = "ga" if settings.split == "none" else "bobd"
-    run.report(method)
-    rng = np.random.default_rng(run.options.seed)
-    box = problem.tightened
-    parts = _parts(box) if settings.restarts else []
-    groups = [part.variables for part in parts] or [list(range(box.size))]
-    upper, p_values = np.zeros(box.size, dtype=bool), np.full(box.size, np.nan)
-    searches: list[Search] = []
+class Bobd:
+    """A search that can be resumed, so that a problem is analysed and compiled only once."""
 
-    def report(current: Search) -> None:
-        if run.options.progress is not None:
-            feasible = all(search.best.violations[0] == 0 for search in searches)
-            value = sum(s.best.values[0] for s in searches) + (box.objective.offset if parts else 0)
-            upper[groups[searches.index(current)]] = current.upper
-            run.report(
-                method,
-                float(value) if feasible else math.inf,
-                generation=sum(search.generation for search in searches),
-                upper=tuple(np.flatnonzero(upper).tolist()),
-            )
+    def __init__(self, problem: Problem, run: Run, settings: Settings) -> None:
+        self._problem, self._run = problem, run
+        self._method = "ga" if settings.split == "none" else "bobd"
+        run.report(self._method)
+        rng = np.random.default_rng(run.options.seed)
+        box = problem.tightened
+        parts = _parts(box) if settings.restarts else []
+        self._groups = [part.variables for part in parts] or [list(range(box.size))]
+        self._offset = box.objective.offset if parts else 0.0
+        self._searches = [
+            Search(own, settings, run, rng, self._report)
+            for own in [part.subproblem(box) for part in parts] or [box]
+        ]
 
-    for own in [part.subproblem(box) for part in parts] or [box]:
-        searches.append(Search(own, settings, run, rng, report))
-    x, other = np.zeros(box.size), np.zeros(box.size)
-    for group, search in zip(groups, searches, strict=True):
-        own_starts = [start[group] for start in starts] if parts else starts
-        search.search(own_starts, effort, work / len(searches))
-        x[group], other[group] = _two_best(search)
-        upper[group], p_values[group] = search.upper, search.p_values
-    outcome = found(problem, method, [x])
-    outcome = replace(outcome, alternative=other if (other != x).any() else None)
-    return outcome if method == "ga" else replace(outcome, upper_level=upper, p_values=p_values)
+    def search(
+        self, starts: Sequence[np.ndarray] = (), effort: float = 1.0, work: float = math.inf
+    ) -> Outcome:
+        """The best point so far, with no claim of optimality. `starts` are polished first."""
+        searches = self._searches
+        for group, search in zip(self._groups, searches, strict=True):
+            # The values of added variables fit the whole problem only.
+            own = [start[group] for start in starts] if len(searches) > 1 else starts
+            search.search(own, effort, work / len(searches))
+        x, other = map(self._assembled, zip(*map(_two_best, searches), strict=True))
+        outcome = found(self._problem, self._method, [x])
+        outcome = replace(outcome, alternative=other if (other != x).any() else None)
+        if self._method == "ga":
+            return outcome
+        upper = self._assembled([search.upper for search in searches])
+        p_values = self._assembled([search.p_values for search in searches])
+        return replace(outcome, upper_level=upper, p_values=p_values)
+
+    def _assembled(self, pieces: Sequence[np.ndarray]) -> np.ndarray:
+        whole = np.empty(self._problem.size, dtype=pieces[0].dtype)
+        whole[np.concatenate(self._groups)] = np.concatenate(pieces)
+        return whole
+
+    def _report(self) -> None:
+        if self._run.options.progress is None:
+            return
+        searches = self._searches
+        feasible = all(search.best.violations[0] == 0 for search in searches)
+        value = sum(search.best.values[0] for search in searches) + self._offset
+        upper = self._assembled([search.upper for search in searches])
+        self._run.report(
+            self._method,
+            float(value) if feasible else math.inf,
+            generation=sum(search.generation for search in searches),
+            upper=tuple(np.flatnonzero(upper).tolist()),
+        )
 
 
 def _parts(problem: Problem) -> list[Block]:
