@@ -9,9 +9,10 @@ from pathlib import Path
 import cv2
 from torch import nn
 
-from autoopt.inference import SHIPPED
+from autoopt.inference import SHIPPED, Models
 from autoopt.reading import vocabulary
 from autoopt_export.checkpoints import load_checkpoint
+from autoopt_export.labels import read_labels
 from autoopt_export.manifest import write_manifest
 from autoopt_export.reader import exporting, training
 from autoopt_export.synthesis import materials
@@ -87,8 +88,33 @@ def onnx(arguments: list[str]) -> None:
     write_manifest(args.models / "reader")
 
 
+def evaluate(arguments: list[str]) -> None:
+    """Score the exported reader on data that training never saw."""
+    parser = _parser("evaluate", evaluate.__doc__)
+    parser.add_argument("--models", type=Path, help="a folder of models, for the shipped ones")
+    parser.add_argument("--materials", type=Path, help="score pages in the hands kept aside here")
+    parser.add_argument("--pages", type=int, default=200, help="how many such pages (%(default)s)")
+    parser.add_argument("--crohme", type=Path, help="a CROHME test set, as .jsonl.gz")
+    parser.add_argument("--pictures", type=Path, help="a table of pictures and their LaTeX")
+    args = parser.parse_args(arguments)
+    if not (args.materials or args.crohme or args.pictures):
+        parser.error("name at least one of --materials, --crohme and --pictures")
+
+    from autoopt_export.reader import evaluation
+
+    models = Models(args.models)
+    if args.materials:
+        spared = materials.Materials(args.materials, validation=True)
+        print(json.dumps(evaluation.unseen_writers(spared, args.pages, models)))
+    if args.crohme:
+        print(json.dumps(evaluation.crohme(args.crohme, models)))
+    if args.pictures:
+        print(json.dumps(evaluation.pictures(read_labels(args.pictures, None, "picture"), models)))
+
+
 COMMANDS: dict[str, Callable[[list[str]], None]] = {
     "synthesize": synthesize,
     "train": train,
+    "evaluate": evaluate,
     "onnx": onnx,
 }

@@ -6,6 +6,10 @@ import torch
 from torch import nn
 
 
+def has_fast_bf16() -> bool:
+    return torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
+
+
 class Muon(torch.optim.Optimizer):
     """Momentum, orthogonalized. PyTorch's own takes no convolutions, and one matrix at a time."""
 
@@ -34,7 +38,7 @@ def _orthogonal(x: torch.Tensor) -> torch.Tensor:
     if x.shape[1] > x.shape[2]:
         return _orthogonal(x.mT).mT
     x = x / (x.norm(dim=(1, 2), keepdim=True) + 1e-7)
-    x = x.bfloat16() if x.is_cuda else x
+    x = x.bfloat16() if has_fast_bf16() else x
     for _ in range(5):  # Newton-Schulz, with the authors' coefficients
         gram = x @ x.mT
         x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)  # fmt: skip

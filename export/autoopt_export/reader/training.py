@@ -38,7 +38,7 @@ TASKS = {
 class Plan:
     minutes: float = 60
     rate: float = 2e-3
-    batch_pixels: int = 300_000
+    batch_pixels: int = 600_000
     workers: int = 0
     validation_pages: int = 100
     report_seconds: float = 120
@@ -72,8 +72,7 @@ def _deliveries(stream: examples.Stream, workers: int) -> Iterator[list[Delivery
 
 def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan: Plan) -> None:
     """Run the plan, or what an interrupted run left of it. The rate falls to 0 by the clock."""
-    on_gpu = torch.cuda.is_available()
-    accelerator = Accelerator(mixed_precision="bf16" if on_gpu or torch.cpu._is_avx512_bf16_supported() else "no")  # fmt: skip
+    accelerator = Accelerator(mixed_precision="bf16" if muon.has_fast_bf16() else "no")
     torch.set_flush_denormal(True)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile anew for each shape of batch
     network = model.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -30,12 +30,37 @@ class Line:
     def right(self) -> float:
         return float(self.points[-1, 0])
 
+    @property
+    def length(self) -> float:
+        """In digit heights."""
+        return (self.right - self.left) / self.digit
+
     def y(self, x: float) -> float:
         """The height of the centre line at `x`, continued straight past its ends."""
         inside = min(max(x, self.left), self.right)
         (x0, y0), (x1, y1) = self.points[0], self.points[-1]
         slope = (y1 - y0) / max(x1 - x0, 6 * self.digit)
         return float(np.interp(inside, *self.points.T) + slope * (x - inside))
+
+    def is_level_with(self, later: "Line") -> bool:
+        x = (self.right + later.left) / 2
+        return abs(self.y(x) - later.y(x)) < 0.65 * max(self.digit, later.digit)
+
+    def joined(self, later: "Line") -> "Line":
+        points = np.vstack([self.points, later.points[later.points[:, 0] > self.right]])
+        digit = np.average([self.digit, later.digit], weights=[self.length, later.length])
+        return Line(
+            points, float(digit), max(self.above, later.above), max(self.below, later.below)
+        )
+
+    def outline(self, left: float, right: float, margin: float = 0) -> np.ndarray:
+        """A polygon round the writing between two values of x. The margin is in digit heights."""
+        reach = margin * self.digit
+        xs = np.linspace(left - reach, right + reach, 2 + int((right - left) / self.digit / 4))
+        middle = np.array([(x, self.y(x)) for x in xs])
+        return np.vstack(
+            [middle - (0, self.above + reach), middle[::-1] + np.array((0, self.below + reach))]
+        )
 
     def scaled(self, factor: float) -> "Line":
         return Line(

@@ -23,6 +23,7 @@ GREEK = _commands(
     "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi pi rho sigma tau phi chi "
     "psi omega Gamma Delta Theta Lambda Pi Sigma Phi Psi Omega ell"
 )
+LETTERS = frozenset((*string.ascii_letters, *GREEK))
 FUNCTIONS = _commands("sin cos tan log ln exp arg lim det sup inf arctan sinh cosh tanh Pr")
 RELATIONS = tuple("=<>") + _commands(
     "le ge ne in notin subset subseteq to Rightarrow leftarrow succeq preceq sim approx"
@@ -36,7 +37,9 @@ CLOSING = tuple(")]") + _commands("} rfloor rceil rangle")
 ENVIRONMENTS = ("bmatrix", "pmatrix", "cases")
 BEGINS = tuple(rf"\begin{{{name}}}" for name in ENVIRONMENTS)
 ENDS = tuple(rf"\end{{{name}}}" for name in ENVIRONMENTS)
-GROUPS = ("_{", "^{", r"\frac{", r"\sqrt{", r"\sqrt[", TEXT, *ACCENTS)
+SENSES = _commands("max min")
+SCRIPTS = ("_{", "^{")
+GROUPS = (*SCRIPTS, r"\frac{", r"\sqrt{", r"\sqrt[", TEXT, *ACCENTS)
 
 TOKENS = (
     END,
@@ -74,41 +77,49 @@ def tokenize(latex: str) -> list[str]:
     return tokens
 
 
+def gather(tokens: Sequence[str]) -> list[tuple[str, int]]:
+    """The tokens with each piece of text joined into one, and the index at which each starts."""
+    gathered: list[tuple[str, int]] = []
+    in_text = False
+    for i, token in enumerate(tokens):
+        if in_text:
+            gathered[-1] = gathered[-1][0] + token, gathered[-1][1]
+        else:
+            gathered.append((token, i))
+        in_text = token == TEXT or (in_text and token != "}")
+    return gathered
+
+
 def spell(tokens: Sequence[str]) -> list[str]:
-    """Each token as it is written in LaTeX, with the spaces that make a row easy to edit."""
-    pieces = []
+    """Gathered tokens as LaTeX, each with the spaces that make a row easy to edit."""
+    pieces: list[str] = []
     open_groups: list[str] = []
     previous = "("
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
-        inside = open_groups[-1] if open_groups else ""
+        in_script = bool(open_groups) and open_groups[-1] in SCRIPTS
         is_sign = token in "+-" and previous in (*RELATIONS, *OPENING, *GROUPS, ",", "&", "}{")
         piece = token
-        if inside == TEXT:
-            pass
-        elif inside not in ("_{", "^{") and token in _SPACED and not is_sign:
+        if not in_script and not is_sign and (token in _SPACED or token.startswith(TEXT)):
             piece = f" {token} "
-        elif token == "," and not inside:
+        elif token == "," and not open_groups:
             piece = ", "
         elif token[0] == "\\" and token[-1].isalpha() and following[:1].isalnum():
             piece = token + " "
         if token in GROUPS:
             open_groups.append(token)
-        elif token == "}" and open_groups and open_groups.pop() == TEXT and following:
-            piece = "} "
-        if token == TEXT and pieces:
-            piece = " " + piece
+        elif token == "}" and open_groups:
+            open_groups.pop()
         if not pieces or pieces[-1].endswith(" "):
-            piece = piece.lstrip() or piece
-        if following in ("_{", "^{", ""):
-            piece = piece.rstrip() or piece
+            piece = piece.lstrip()
+        if following in (*SCRIPTS, ",", ""):
+            piece = piece.rstrip()
         pieces.append(piece)
         previous = token
     return pieces
 
 
 def to_latex(tokens: Sequence[str]) -> str:
-    return "".join(spell(tokens))
+    return "".join(spell([token for token, _ in gather(tokens)]))
 
 
-_SPACED = {*RELATIONS, *OPERATORS, *BEGINS, *ENDS, SUBJECT_TO, "&", "\\\\"}
-_SPACED |= set(_commands("max min quad forall"))
+_SPACED = {*RELATIONS, *OPERATORS, *BEGINS, *ENDS, *SENSES, "&", "\\\\", r"\quad", r"\forall"}
