@@ -1,18 +1,20 @@
 """Word problems: from English text to LaTeX, with each number tied to the words it came from."""
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from autoopt.transcript import Entity, Transcript
-from autoopt.words.prose import is_prose
+from autoopt.words.prose import is_prose, split
 from autoopt.words.tokens import split_words
 
 if TYPE_CHECKING:
     from autoopt.inference import Models
 
-__all__ = ["CONLL_HEADER", "conll", "entities", "formulate", "is_prose"]
+__all__ = ["CONLL_HEADER", "conll", "entities", "formulate", "is_prose", "split"]
 
 CONLL_HEADER = "-DOCSTART-\t_\t_\tO\n\n"
+_INITIAL = re.compile(r"\b[A-Z]\.")  # one word in the competition's files, even at a sentence's end
 
 
 def formulate(text: str, models: "Models") -> Transcript:
@@ -35,11 +37,14 @@ def entities(text: str, models: "Models") -> tuple[Entity, ...]:
 def conll(text: str, found: Iterable[Entity]) -> str:
     """One problem in the NL4Opt competition's format. A file starts with `CONLL_HEADER`."""
     found = tuple(found)
-    lines = []
+    lines: list[tuple[str, str]] = []
     for word in split_words(text):
         tag = "O"
         for entity in found:
             if entity.words.start <= word.start < entity.words.end:
                 tag = f"{'B' if word.start == entity.words.start else 'I'}-{entity.label}"
-        lines.append(f"{word.text}\t_\t_\t{tag}\n")
-    return "".join(lines) + "\n"
+        if _INITIAL.match(text, max(0, word.start - 1)) and word.text == ".":
+            lines[-1] = lines[-1][0] + ".", lines[-1][1]
+        else:
+            lines.append((word.text, tag))
+    return "".join(f"{word}\t_\t_\t{tag}\n" for word, tag in lines) + "\n"

@@ -37,6 +37,9 @@ class Row:
     divisor: Quantity | None = None
     concerns: list[Concern] = field(default_factory=list)
 
+    def numbers(self) -> list[Quantity]:
+        return [term.number for term in self.terms] + ([self.number] if self.number else [])
+
     def variables(self) -> set[int]:
         return {*self.these, *self.those, *(term.variable for term in self.terms)}
 

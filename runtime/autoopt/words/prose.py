@@ -1,6 +1,10 @@
-"""Tells prose from mathematics, and English from other languages, without loading a model."""
+"""Tells prose from mathematics, English from other languages, and one problem from the next.
+
+None of this loads a model.
+"""
 
 import re
+from itertools import pairwise
 
 _MARKUP = re.compile(
     r"\\(?:begin|end|label|mathit|mathrm|operatorname)\*?\{[^}]*\}|\\[A-Za-z]+|(?m:^\s*%.*$)"
@@ -15,10 +19,16 @@ _FORMAL_GOAL = re.compile(
         | [-+(]*\s*[\d.]*\s*\*?\s*[a-z](?:_?\{?\d+\}?|_\w)?\s*[-+^*(/] )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_ENGLISH = frozenset(  # noqa: SIM905
-    "the of and to is are each per at has have be can must for how many much with that it its "
-    "from by on than should what which requires least most".split()
+_ENGLISH = re.compile(
+    "the|of|and|to|is|are|each|per|at|has|have|be|can|must|for|how|many|much|with|that|it|its"
+    "|from|by|on|than|should|what|which|requires|least|most"
 )
+_NAMED_START = re.compile(r"(?im)^[ \t#*]*(?:problem|exercise|question|example|task|q) ?#?\d+\b")
+_NUMBERED_START = re.compile(r"(?m)^[ \t#*]*(?:\(?\d{1,2}[.)]\**\s+(?=\W*[A-Z])|\\item\b)")
+_GOAL = re.compile(
+    r"(?i)maxim|minim|greatest|largest|highest|lowest|smallest|cheapest|fewest|possible"
+)
+_NUMBER = re.compile(r"\d[\d,.]*")
 _LEAST_WORDS = 12
 _ENGLISH_SHARE = 0.1
 
@@ -35,4 +45,29 @@ def is_prose(text: str) -> bool:
 def is_english(text: str) -> bool:
     """Function words make up a third of an English problem, and next to none of any other."""
     words = _PLAIN_WORD.findall(text.lower())
-    return sum(word in _ENGLISH for word in words) >= _ENGLISH_SHARE * len(words)
+    return sum(bool(_ENGLISH.fullmatch(word)) for word in words) >= _ENGLISH_SHARE * len(words)
+
+
+def split(text: str) -> list[str]:
+    """The problems of a numbered sheet. Anything else comes back whole.
+
+    A list is left alone unless every item is a complete problem and what stands above it is a mere
+    title, since the items could otherwise be one problem's conditions or follow-up questions.
+    """
+    for pattern in (_NAMED_START, _NUMBERED_START):
+        starts = [match.start() for match in pattern.finditer(text)]
+        parts = [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
+        if len(parts) > 1 and all(map(_is_complete, parts)) and _is_title(text[: starts[0]]):
+            return parts
+    return [text]
+
+
+def _is_complete(text: str) -> bool:
+    return len(text.split()) > 30 and len(_NUMBER.findall(text)) > 3 and bool(_GOAL.search(text))
+
+
+def _is_title(text: str) -> bool:
+    """Whether no sentence in it has both a number and the length of a statement."""
+    sentences = re.split(r"(?<=[.?!])\s|\n\s*\n|\n(?=\W*[A-Z])", _MARKUP.sub(" ", text))
+    stated = (s for s in sentences if _NUMBER.search(s) and len(re.findall(r"\b[a-z]+", s)) > 3)
+    return not any(stated)

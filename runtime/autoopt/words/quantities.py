@@ -34,7 +34,7 @@ class Unit(NamedTuple):
     size: Fraction
 
 
-# Days and weeks are missing on purpose: a working day has no fixed number of hours.
+# Days stand apart from hours on purpose: a working day has no fixed number of hours.
 _UNITS = {
     spelling: Unit(spellings.split()[0], dimension, Fraction(size))
     for dimension, sizes in {
@@ -43,6 +43,9 @@ _UNITS = {
             "minutes minute min mins": "60",
             "hours hour hr hrs h": "3600",
         },
+        "days": {"days day workdays workday": "1"},
+        "weeks": {"weeks week": "1"},
+        "tons": {"tons ton": "1"},  # short, long or metric
         "mass": {
             "micrograms microgram mcg µg μg": "0.000001",
             "milligrams milligram mg": "0.001",
@@ -56,7 +59,13 @@ _UNITS = {
             "millilitres millilitre milliliters milliliter ml": "1",
             "litres litre liters liter l": "1000",
         },
-        "liquid measure": {"pints pint": "1", "quarts quart": "2", "gallons gallon gal": "8"},
+        "liquid measure": {
+            "cups cup": "0.5",
+            "pints pint": "1",
+            "quarts quart": "2",
+            "gallons gallon gal": "8",
+        },
+        "area": {"acres acre": "4046.8564224", "hectares hectare ha": "10000"},
         "length": {
             "millimetres millimeters mm": "0.001",
             "centimetres centimeters cm": "0.01",
@@ -74,6 +83,7 @@ _UNITS = {
     for spellings, size in sizes.items()
     for spelling in spellings.split()
 }
+_POWERS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _BEFORE_UNIT = {"-", "of", "a", "an", "machine", "man", "labor", "labour", "work", "working"}
 _BEFORE_UNIT |= {"worker", "person", "staff", "total", "metric", "available"}
 
@@ -90,7 +100,7 @@ class Quantity:
 
 def is_numeral(word: str) -> bool:
     """Whether a word is a number in digits, unlike "3rd" or "B12"."""
-    return word[-1].isdecimal() and not word[0].isalpha()
+    return word[-1].isdecimal() and word.lstrip(".")[0].isdecimal()
 
 
 def find_quantities(words: Sequence[str]) -> list[Quantity]:
@@ -134,7 +144,7 @@ def _number(words: list[str], start: int) -> tuple[Fraction, int] | None:
     if word in _GLYPHS:
         return _glyph(word), start + 1
     if is_numeral(word):
-        if len(word) > _MOST_DIGITS or word.partition("/")[2].strip("0") == "" and "/" in word:
+        if len(word) > _MOST_DIGITS or ("/" in word and not word.partition("/")[2].strip("0")):
             return None
         value, place = _digits(words, start)
     else:
@@ -202,7 +212,8 @@ def _measure(
     words: list[str], start: int, place: int, value: Fraction
 ) -> tuple[Fraction, Unit | None, int]:
     """Adds the unit, and what follows it in "an hour and a half" or "2 hours and 30 minutes"."""
-    if words[start - 1] in CURRENCIES or words[place] in CURRENCIES:
+    sign_follows = words[place] in CURRENCIES and not words[place + 1][:1].isdecimal()
+    if words[start - 1] in CURRENCIES or sign_follows:
         return value, _UNITS["dollars"], place
     ahead = place
     while ahead < place + 2 and words[ahead] in _BEFORE_UNIT:
@@ -210,6 +221,12 @@ def _measure(
             return value, None, place
         ahead += 1
     unit = _UNITS.get(words[ahead])
+    if words[ahead] in _POWERS and (
+        side := _UNITS.get(words[ahead + 1 + (words[ahead + 1] == ".")])
+    ):
+        power = _POWERS[words[ahead]]
+        adjective, dimension = ("square", "area") if power == 2 else ("cubic", "space")
+        unit = Unit(f"{adjective} {side.name}", dimension, side.size**power)
     if unit and unit.name == "hours":
         rest = ahead + 1 + (words[ahead + 1] == "and")
         if words[rest : rest + 2] == ["a", "half"] and words[rest + 2] not in ("hour", "-"):

@@ -11,9 +11,10 @@ import numpy as np
 from autoopt.errors import InputError
 from autoopt.inference import Models
 from autoopt.transcript import Entity, Span, Transcript
+from autoopt.words.checks import check
 from autoopt.words.encoding import MOST_WORDS, Verdict, Vocabulary
 from autoopt.words.linking import SURE, Scores, chance, link
-from autoopt.words.program import Concern
+from autoopt.words.program import Concern, Program
 from autoopt.words.prose import is_english
 from autoopt.words.quantities import Quantity, find_quantities
 from autoopt.words.tags import Tagged, runs_of, viterbi
@@ -21,7 +22,6 @@ from autoopt.words.tokens import Word, characters, split_words
 from autoopt.words.writing import write
 
 _MOST_CHARACTERS = 200 * MOST_WORDS
-_MOST_VARIABLES = 6
 
 
 @lru_cache(4)
@@ -43,6 +43,9 @@ class Analysis:
         return tuple(Entity(label, characters(self.words, run)) for label, run in self.tagged)
 
     def transcript(self) -> Transcript:
+        return replace(write(self.program(), self.text, self.words), entities=self.entities())
+
+    def program(self) -> Program:
         program = link(
             [word.text for word in self.words], self.quantities, self.tagged, self.scores
         )
@@ -59,14 +62,8 @@ class Analysis:
                 "Check the whole model."
             )
             program.concerns.append(Concern(message, everything, linear))
-        if len(program.mentions) > _MOST_VARIABLES:
-            message = (
-                f"Reading is unreliable beyond {_MOST_VARIABLES} variables. Check the whole model."
-            )
-            program.concerns.append(Concern(message, everything))
-        if not program.rows:
-            program.concerns.append(Concern("No constraint was found in the text.", everything))
-        return replace(write(program, self.text, self.words), entities=self.entities())
+        program.concerns += check(program, self.text, self.words, self.quantities, self.tagged)
+        return program
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from autoopt.transcript import Alternative, Doubt, Origin, Span, Transcript
 from autoopt.words.encoding import Role
 from autoopt.words.mentions import names
 from autoopt.words.program import Concern, Program, Row
-from autoopt.words.quantities import Quantity, Unit
+from autoopt.words.quantities import Quantity
 from autoopt.words.tokens import Word, characters
 
 _SIGNS = {"<": r"\le", ">": r"\ge", "=": "="}
@@ -33,14 +33,17 @@ def write(program: Program, text: str, words: list[Word]) -> Transcript:
     return _Writer(program, text, words).transcript()
 
 
-def _common_unit(row: Row) -> Unit | None:
-    """The unit to convert to, if a row mixes units of one kind, such as minutes and hours."""
-    numbers = [term.number for term in row.terms] + ([row.number] if row.number else [])
-    units = {number.unit for number in numbers if number.unit}
+def _scale(number: Quantity, row: Row) -> Fraction:
+    """The factor that brings a row's minutes and hours, or cents and dollars, to one unit.
+
+    A number without a unit, as in "2, 3 and 5 hours", has that of the nearest number with one.
+    """
+    measured = [(other.words.start, other.unit) for other in row.numbers() if other.unit]
+    units = sorted({unit for _, unit in measured}, key=lambda unit: unit.size)
     if len(units) < 2 or len({unit.dimension for unit in units}) > 1:
-        return None
-    smallest, *_, largest = sorted(units, key=lambda unit: unit.size)
-    return largest if largest.dimension == "money" else smallest
+        return Fraction(1)
+    _, own = min(measured, key=lambda pair: abs(pair[0] - number.words.start))
+    return own.size / units[-1 if own.dimension == "money" else 0].size
 
 
 class _Writer:
@@ -106,8 +109,8 @@ class _Writer:
             self._put(rf"\mathit{{{name}}}", self.program.mentions[variable][0])
         self._put(")" * bracket)
 
-    def _value(self, number: Quantity, unit: Unit | None) -> Fraction:
-        value = number.value * (number.unit.size / unit.size if unit and number.unit else 1)
+    def _value(self, number: Quantity, row: Row) -> Fraction:
+        value = number.value * _scale(number, row)
         start = self.words[number.words.start].start
         return -value if _MINUS.search(self.text, max(0, start - 2), start) else value
 
@@ -116,13 +119,12 @@ class _Writer:
             self._put(numeral(row.divisor.value), row.divisor.words)
         if not row.terms:
             self._variables(row.these, factor=row.divisor is not None)
-        unit = _common_unit(row)
         for place, (variable, group) in enumerate(groupby(row.terms, lambda term: term.variable)):
             terms = list(group)
             several = len(terms) > 1
             self._put((" + (" if place else "(") * several)
             for rank, term in enumerate(terms):
-                value = self._value(term.number, unit)
+                value = self._value(term.number, row)
                 negative = term.negative or value < 0
                 leading = rank == 0 if several else place == 0
                 self._put("-" * negative if leading else " - " if negative else " + ")
@@ -137,7 +139,7 @@ class _Writer:
                 self._put(" + " if row.sense == ">" else " - ")
                 self._put("1", row.words)
             return
-        value = self._value(row.number, _common_unit(row))
+        value = self._value(row.number, row)
         following = set(self.lower[row.words.stop : row.words.stop + 1])
         if row.role == Role.DIFFERENCE:
             self._variables(row.those)

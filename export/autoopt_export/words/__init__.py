@@ -1,0 +1,1 @@
+"""Training and export of the word-problem models: the three-encoder teacher and its student."""
