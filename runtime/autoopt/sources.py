@@ -13,6 +13,7 @@ from autoopt import words
 from autoopt.errors import InputError
 from autoopt.inputs import SUFFIXES, Document, File, Text, load, select_pages
 from autoopt.options import Options, PathName
+from autoopt.proofreading import proofread
 from autoopt.transcript import Box, Doubt, Span, Transcript
 
 if TYPE_CHECKING:
@@ -97,7 +98,9 @@ def _from_text(text: str, options: Options) -> tuple[Transcript, ...]:
     if not text.strip():
         raise InputError("There is no text to solve.")
     if words.is_prose(text):
-        return (_formulate(text, options),)
+        parts = words.split(text)
+        formulate = _formulate if len(parts) == 1 else _formulate_one_of_several
+        return tuple(formulate(part, options) for part in parts)
     return tuple(map(Transcript, notation.split(text)))
 
 
@@ -114,12 +117,12 @@ def _from_pages(document: Document, numbers: list[int], options: Options) -> tup
         if not found.transcripts and (prose := _typeset_prose(document, numbers)):
             return _from_text(prose, options)
         transcripts = found.transcripts or (_from_prose(found.prose, found.prose_doubts, options),)
-    return tuple(_renumbered(transcript, numbers) for transcript in transcripts)
+    return tuple(proofread(_renumbered(item, numbers), document) for item in transcripts)
 
 
 def _typeset_prose(document: Document, numbers: list[int]) -> str:
     """A PDF's own words need no reading. Its mathematics does, since scripts are lost in them."""
-    pages = [document.text(number) for number in numbers]
+    pages = ["".join(letter.sign for letter in document.letters(number)) for number in numbers]
     return text if all(pages) and words.is_prose(text := "\n".join(pages)) else ""
 
 
@@ -147,6 +150,14 @@ def _formulate(text: str, options: Options) -> Transcript:
         with suppress(InputError):  # the tagger's model, with its doubts, is better than none
             return translator.formulate(text, models, Path(options.llm))
     return tagged
+
+
+def _formulate_one_of_several(text: str, options: Options) -> Transcript:
+    """One that is refused keeps its place and its reason, and does not cost the others."""
+    try:
+        return _formulate(text, options)
+    except InputError as error:
+        return Transcript("", (Doubt(str(error), Span(0, 0)),), text=text)
 
 
 def _in_model(doubt: Doubt, problem: Transcript) -> Doubt:

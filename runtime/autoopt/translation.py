@@ -14,6 +14,8 @@ from autoopt.transcript import Doubt, Span, Transcript
 
 def translate(transcript: Transcript, options: Options) -> tuple[Transcript, notation.Translation]:
     """The transcript that was translated, with every stage's doubts, and its translation."""
+    if not transcript.latex and transcript.doubts:  # a word problem that made no model
+        raise InputError(transcript.doubts[0].message)
     if options.translator == "llm" and not transcript.text:
         return _by_grammar(_rewritten(transcript, options), options)
     try:

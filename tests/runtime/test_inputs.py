@@ -13,7 +13,6 @@ from autoopt import File, InputError, Text
 from autoopt.examples import EXAMPLES
 from autoopt.inputs import files_in, load, page_ranges, select_pages
 from autoopt.inputs.limits import MAX_FILE_BYTES, MAX_TEXT_BYTES
-from autoopt.transcript import Box
 
 DATA = Path(__file__).parent / "data"
 CLEAN = Image.open(EXAMPLES["picture"].path).convert("L")
@@ -68,10 +67,9 @@ def test_pages_come_in_order(format):
 
 
 def test_a_typeset_page_has_text_and_a_scanned_one_has_none():
-    document = load(DATA / "typeset.pdf")
-    assert document.text(0).splitlines()[1] == "subject to 2x1 + 4x2 ≤ 80"
-    assert document.text(0, Box(654, 433, 1041, 458)) == "maximize 30x1 + 50x2"
-    assert load(File("scan", saved(CLEAN, "PDF"))).text(0) == ""
+    letters = load(DATA / "typeset.pdf").letters(0)
+    assert "".join(sign for sign, _, y in letters if y < 470).strip() == "maximize 30x1 + 50x2"
+    assert load(File("scan", saved(CLEAN, "PDF"))).letters(0) == []
 
 
 def test_a_very_large_photo_is_decoded_at_half_its_width():

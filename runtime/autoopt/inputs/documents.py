@@ -1,14 +1,21 @@
 """A picture or a PDF as a sequence of pages, and the choice of some of them."""
 
 import re
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from autoopt.errors import InputError
 from autoopt.inputs.limits import MAX_PAGES
-from autoopt.transcript import Box
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+
+class Letter(NamedTuple):
+    """A character, and its centre in the page's pixels."""
+
+    sign: str
+    x: int
+    y: int
 
 
 class Document(Protocol):
@@ -20,9 +27,9 @@ class Document(Protocol):
         """The page, counted from 0, as an upright RGB or grey picture."""
         ...
 
-    def text(self, index: int, box: Box | None = None) -> str:
-        """The characters that a typeset page holds, all or within a box. A picture has none."""
-        return ""
+    def letters(self, index: int) -> list[Letter]:
+        """The text that a typeset page holds. A picture or a scan has none."""
+        return []
 
 
 def page_ranges(pages: str) -> list[tuple[int, int | None]]:

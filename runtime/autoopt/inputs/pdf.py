@@ -1,7 +1,6 @@
 """The pages of a PDF, typeset or scanned, rendered as pictures, and the text that it holds."""
 
 import math
-import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,14 +9,15 @@ import pypdfium2 as pdfium
 from PIL.Image import Image
 
 from autoopt.errors import InputError
-from autoopt.inputs.documents import Document
+from autoopt.inputs.documents import Document, Letter
 from autoopt.inputs.limits import check_pixels
-from autoopt.transcript import Box
 
 _DOTS_PER_POINT = 200 / 72
 # Phone apps save a photo as a page of one point to the pixel, which needs no enlarging.
 _MOST_PIXELS = 12_000_000
 _LONGEST_SIDE = 20_000
+_MOST_LETTERS = 200_000
+_MARKS = "\0\x02\ufffe\r"  # PDFium joins a word that was broken over two lines, and marks the place
 _LOCK = threading.RLock()  # PDFium is not thread-safe, even across documents
 
 
@@ -49,20 +49,21 @@ class Pdf(Document):
             with closing(page.render(scale=_scale(page))) as bitmap:
                 return bitmap.to_pil().convert("RGB")
 
-    def text(self, index: int, box: Box | None = None) -> str:
-        with self._opened(index) as page, closing(page.get_textpage()) as characters:
+    def letters(self, index: int) -> list[Letter]:
+        with self._opened(index) as page, closing(page.get_textpage()) as text:
             if _is_scanned(page):
-                return ""
-            if box is None:
-                text = characters.get_text_bounded()
-            else:
-                size = [math.ceil(side * _scale(page)) for side in page.get_size()]
-                to_page = pdfium.PdfPosConv(page, (0, 0, *size, 0)).to_page
-                corners = to_page(box.left, box.top), to_page(box.right, box.bottom)
-                (left, right), (bottom, top) = map(sorted, zip(*corners, strict=True))
-                text = characters.get_text_bounded(left, bottom, right, top)
-        # PDFium joins a word that was broken over two lines, and marks the place.
-        return re.sub("[\x02\ufffe\r]", "", text)
+                return []
+            size = [math.ceil(side * _scale(page)) for side in page.get_size()]
+            to_pixels = pdfium.PdfPosConv(page, (0, 0, *size, 0)).to_bitmap
+            letters = []
+            for place in range(min(text.count_chars(), _MOST_LETTERS)):
+                left, bottom, right, top = text.get_charbox(place)
+                sign = chr(pdfium.raw.FPDFText_GetUnicode(text, place))
+                if "\ud800" <= sign <= "\udfff":  # half of a mathematical letter
+                    sign = "\ufffd"
+                if sign not in _MARKS:
+                    letters.append(Letter(sign, *to_pixels((left + right) / 2, (bottom + top) / 2)))
+            return letters
 
     @contextmanager
     def _opened(self, index: int) -> Iterator[pdfium.PdfPage]:
