@@ -46,8 +46,8 @@ class Labelled:
             raise InputError(f"{self.picture}: {error}") from error
 
 
-def read_labels(source: Path, split: str, needs: str) -> list[Labelled]:
-    """One split's examples that have a `needs` ("picture" or "pyomo").
+def read_labels(source: Path, split: str | None, needs: str) -> list[Labelled]:
+    """The examples of one split, or of all, that have a `needs` ("picture" or "pyomo").
 
     `source` is a table, or a folder with one. Pictures are found by name anywhere below it.
     """
@@ -70,12 +70,12 @@ def read_labels(source: Path, split: str, needs: str) -> list[Labelled]:
         part = "validation" if stated in ("val", "valid", "dev") else stated
         if part not in (*SPLITS, ""):
             raise InputError(f"{table}, example {number}: {stated!r} is not one of {SPLITS}.")
-        if (part or _split_of(cells["latex"])) == split:
-            examples.append(
-                Labelled(cells["latex"], cells["pyomo"], next(iter(found), None), split)
-            )
+        part = part or _split_of(cells["latex"])
+        if split in (part, None):
+            examples.append(Labelled(cells["latex"], cells["pyomo"], next(iter(found), None), part))
     if not examples:
-        raise InputError(f"{table} has no {split} example with both LaTeX and a {needs} column.")
+        wanted = f"{split} example" if split else "example"
+        raise InputError(f"{table} has no {wanted} with both LaTeX and a {needs} column.")
     return examples
 
 
