@@ -17,7 +17,7 @@ UNUSUAL_SENSES = {
 }
 SUBJECT_TO = (
     "s.t.|s.t.|s.t.|subject to|subject to|Subject to:|s.t|st|S.T.|such that|s.c.|s.à|t.q.|"
-    "sous les contraintes|sujet à|u.d.N.|sujeto a|s.a.|where|with|constraints:"
+    "sous les contraintes|sujet à|tel que|u.d.N.|sujeto a|s.a.|where|with|constraints:"
 )
 UNUSUAL_SUBJECT_TO = "\\st|\\subjto|given that|provided|while keeping|as long as|subjet to|if"
 OPENINGS = (
@@ -34,10 +34,10 @@ def generate(seed: int) -> Pair:
     columns = not hand.plain and hand.chance(0.15)
     writer = Writer(hand, unusual=hand.chance(0.25), gap=" & " if columns else " ")
     kind = random.random()
-    if kind < 0.81:
-        model = writer.numeric(curved=kind > 0.63)
+    if kind < 0.73:
+        model = writer.numeric(curved=kind > 0.58)
     else:
-        model = writer.indexed() if kind < 0.92 else writer.matrix()
+        model = writer.indexed() if kind < 0.9 else writer.matrix()
     head, code = _objective(writer, model)
     rows = _labelled(writer, [row.latex for row in model.rows])
     if model.domains and hand.chance(0.6):
@@ -80,6 +80,9 @@ def _objective(writer: Writer, model: Model) -> Pair:
 
 def _labelled(writer: Writer, rows: list[str]) -> list[str]:
     hand = writer.hand
+    if rows and hand.chance(0.04):  # The problem's name, level with one of its rows.
+        place = hand.random.randrange(len(rows))
+        return [*rows[:place], f"({hand.one_of(*'PDQ')}) {rows[place]}", *rows[place + 1 :]]
     if not hand.chance(0.2):
         return rows
     form = hand.one_of(

@@ -22,7 +22,7 @@ PRESETS = {
         splitter=base.SPLITTER,
         rank=6,  # The largest whose adapter is under 4 MiB in 16 bits.
         instruction="",
-        examples=4400,
+        examples=3200,
         recipe=Recipe(1, rate=1e-3, weight_decay=0, batch=1, accumulation=2, validations=4),
     ),
     "paper": Preset(

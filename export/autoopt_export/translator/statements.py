@@ -72,7 +72,7 @@ class Writer:
         if self.unusual:
             words = self.words(hand.one_of("between", "is between", "lies between"))
             latex = f"{middle.latex} {words} {low} {self.words('and')} {high.latex}"
-        elif hand.chance(0.15) and "," not in high.latex:
+        elif hand.chance(0.3) and "," not in high.latex:
             latex = rf"{middle.latex} \in [{low}, {high.latex}]"
         else:
             latex = f"{low} {self.sign('<=')} {middle.latex} {self.sign('<=')} {high.latex}"
@@ -83,14 +83,18 @@ class Writer:
         if domain == "Binary" and hand.chance(0.7):
             return Pair(rf"{names.latex} \in \{{0, 1\}}", f"{names.pyomo} in {{0,1}}")
         latex = rf"{names.latex} \in {hand.random.choice(DOMAIN_SETS[domain])}"
-        if names.latex.isalpha() and latex.endswith("}") and hand.chance(0.3):
+        if names.latex.isalpha() and not latex.endswith("^+") and hand.chance(0.6):
             latex += "^" + hand.one_of("n", "n", "m", "2", "3")
         if hand.plain or self.unusual or hand.chance(0.35):
             latex = f"{names.latex} {self.words(hand.one_of(*DOMAIN_WORDS[domain].split('|')))}"
         return Pair(latex, f"{names.pyomo} in {domain}")
 
     def domain(self, names: Pair) -> Pair:
-        if self.hand.chance(0.4 if self.unusual else 0.7):
+        if self.hand.chance(0.07):
+            bound = self.hand.constant() if self.hand.chance(0.4) else Pair("0", "0")
+            if "," not in names.pyomo:
+                return self.related(bound, names, "<=")
+        if self.hand.chance(0.4 if self.unusual else 0.65):
             return self.related(names, Pair("0", "0"), "<=" if self.hand.chance(0.06) else ">=")
         return self.member(names, self.hand.one_of(*DOMAIN_WORDS))
 
@@ -112,7 +116,7 @@ class Writer:
         if kind < 0.1:
             return []
         if kind < 0.36:
-            same = hand.chance(0.6)
+            same = hand.chance(0.4)
             return [
                 self.related(name, Pair("0", "0"), ">=")
                 if same
@@ -141,6 +145,7 @@ class Writer:
 
     def counting(self, index: str, last: str) -> Pair:
         spellings = [rf"{index} = 1, \ldots, {last}", rf"{index} \in \{{1, \dots, {last}\}}"]
+        spellings.append(rf"{index} = 1, 2, \ldots, {last}")
         if last in ("2", "3", "4"):
             every = ", ".join("1234"[: int(last)])
             spellings = [f"{index} = {every}", rf"{index} \in \{{{every}\}}", *spellings[:1]]
@@ -156,11 +161,14 @@ class Writer:
 
     def indexed(self) -> Model:
         hand, random = self.hand, self.hand.random
-        i, j = hand.one_of("ij", "ij", "ij", "ji", "kt", "ik", "ps")
+        i, j = hand.one_of("ij", "ij", "ij", "ji", "kt", "ik", "ps", "fm", "wk")
         x = hand.one_of(*"xxxxyzq")
         a, b, c, d = random.sample("abcdprsuvw".replace(i, "").replace(j, ""), 4)
-        style = hand.one_of("count", "count", "set", "set", "implied")
-        ends = dict(zip((i, j), random.sample("mnNMT", 2), strict=True))
+        comma = hand.one_of("", "", ",")
+        style = hand.one_of("count", "count", "count", "set", "set", "implied")
+        ends = dict(zip((i, j), random.sample("mnNMT".replace(j, ""), 2), strict=True))
+        if hand.chance(0.2):
+            ends = {index: f"{hand.one_of(*'nN')}_{index}" for index in ends}
 
         def over(index: str) -> Pair:
             if style == "count":
@@ -179,7 +187,7 @@ class Writer:
         def term(indices: str, *letters: str) -> Pair:
             parts = [(letter, indices) for letter in letters]
             return Pair(
-                " ".join(f"{letter}_{{{marks}}}" for letter, marks in parts),
+                " ".join(f"{letter}_{{{comma.join(marks)}}}" for letter, marks in parts),
                 "*".join(f"{letter}[{','.join(marks)}]" for letter, marks in parts),
             )
 
@@ -200,6 +208,7 @@ class Writer:
             every(self.related(total(product, j), term(i, b)), i),
             self.related(total(term(j, d, x), j), Pair(b.upper(), b.upper())),
             self.related(total(term(j, x), j), hand.number(large=True)),
+            every(self.related(hand.added([term(j, x), term(j, a)]), hand.constant()), j),
             every(self.related(term(j, x), term(j, d), "<="), j),
         ]
         objective = term(j, c, x)
@@ -226,6 +235,11 @@ class Writer:
             if hand.chance(0.15) and len(left) == 1:
                 product = Pair(f"{left}{turn} {x}", f"{left}.T*{x}")
             rows.append(self.related(product, Pair(right, names[1])))
+        if hand.chance(0.2):
+            i = hand.one_of(*"ijk")
+            product = hand.added([Pair(f"a_{i}{turn} {x}", f"a[{i}].T*{x}")])
+            row = self.related(product, Pair(f"s_{i}", f"s[{i}]"))
+            rows[-1] = self.for_all(row, self.counting(i, hand.one_of(*"mnN")))
         low, high = hand.one_of("lu", "lv", "mM")
         bounds = Pair(rf"{low} \le {x} \le {high}", f"{low}<={x}<={high}")
         domain = bounds if hand.chance(0.2) and x != high else self.domain(vector)

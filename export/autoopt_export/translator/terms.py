@@ -10,6 +10,10 @@ class Pair(NamedTuple):
     pyomo: str
 
 
+def bracketed(inner: Pair) -> Pair:
+    return Pair(f"({inner.latex})", f"({inner.pyomo})")
+
+
 NOUNS = (  # noqa: SIM905
     "wheat corn tables chairs steel oil gas milk bread labor wood cars trucks gold apples "
     "desks beans rice coal wine beer soy bolts nuts shirts bikes tea sugar"
@@ -75,7 +79,7 @@ class Hand:
     def variables(self, count: int) -> list[Pair]:
         random, kind = self.random, self.random.random()
         letter = self.one_of(*"xxxxxxxxxyyuvwzpqXt")
-        if kind < 0.56:
+        if kind < 0.5:
             first = 0 if self.chance(0.06) else 1
             form = self.one_of("{}_{}", "{}_{}", "{}_{{{}}}", "{}{}" if self.plain else "{}_{}")
             names = [(letter, i) for i in range(first, first + count)]
@@ -83,24 +87,25 @@ class Hand:
                 names[-1] = (self.one_of(*"stuy"), 7 if letter in "stuy" else 1)
             code = "{}{}" if form == "{}{}" else "{}_{}"
             return [Pair(form.format(*name), code.format(*name)) for name in names]
-        if kind < 0.78:
+        if kind < 0.7:
             letters = self.one_of("xyzwuv", "xyzwuv", "xyztsr", "abcdef", "uvwxyz", "XYZWUV")
             letters = "".join(random.sample("ABCDLMPQRSTpqst", 6)) if self.chance(0.2) else letters
             return [Pair(name, name) for name in letters[:count]]
-        if kind < 0.89:
+        if kind < 0.85:
             cells = [f"{i}{j}" for i in "12" for j in "123"]
-            marks = random.choice([cells, list("ABCDEF"), random.sample("abcdpstuw", 6)])
+            cells = random.sample(cells, 6) if self.chance(0.5) else cells
+            marks = random.choice([cells, cells, list("ABCDEF"), random.sample("abcdpstuw", 6)])
             marks = random.sample(NOUNS, 6) if self.chance(0.2) else marks
             return [Pair(f"{letter}_{{{mark}}}", f"{letter}_{mark}") for mark in marks[:count]]
-        if kind < 0.93:
+        if kind < 0.89:
             form = "{}" if self.plain else self.one_of(r"\text{{{}}}", r"\mathit{{{}}}")
             return [Pair(form.format(word), word) for word in random.sample(NOUNS, count)]
-        if kind < 0.97:
+        if kind < 0.94:
             name = random.choice(GREEK)
             return [Pair(rf"\{name}_{i}", f"{name}_{i}") for i in range(1, count + 1)]
         parts = [
-            Pair(f"{letter}_{i}^{sign}", f"{word}({letter}_{i})")
-            for i in "123"
+            Pair(f"{name}^{sign}", f"{word}({name})")
+            for name in random.choice([[f"{letter}_{i}" for i in "123"], [*"xyz"], [*"uvw"]])
             for sign, word in (("+", "plus"), ("-", "minus"))
         ]
         return parts[:count]
@@ -113,6 +118,9 @@ class Hand:
                 return factor
         else:
             coefficient = self.fraction() if self.chance(0.04) else self.number()
+            if self.chance(0.025):
+                parts = [self.number(), self.fraction() if self.chance(0.3) else self.number()]
+                coefficient = bracketed(self.added(parts))
         return Pair(
             coefficient.latex + self.times + factor.latex, f"{coefficient.pyomo}*{factor.pyomo}"
         )
@@ -130,7 +138,7 @@ class Hand:
         terms = [self.scaled(name) for name in used]
         if self.chance(0.04):
             inner = self.added([used[0], self.scaled(self.random.choice(variables))])
-            terms[0] = self.scaled(Pair(f"({inner.latex})", f"({inner.pyomo})"))
+            terms[0] = self.scaled(bracketed(inner))
         if self.chance(0.03):
             below = self.one_of(*"2345", "10", "40")
             terms[-1] = Pair(self.over(used[-1].latex, below), f"{used[-1].pyomo}/{below}")
@@ -153,7 +161,7 @@ class Hand:
         if kind < 0.35:
             return self.power(first)
         if kind < 0.55:
-            return self.power(Pair(f"({inner.latex})", f"({inner.pyomo})"))
+            return self.power(bracketed(inner))
         if kind < 0.72:
             return Pair(first.latex + (self.times or " ") + second.latex, f"{first[1]}*{second[1]}")
         argument = first if self.chance(0.5) else inner

@@ -1,12 +1,13 @@
 """Comparing a translation with its source, by evidence that does not come from the model.
 
-A number, symbol, sign or domain that was invented or lost refuses the translation. What may be a
-label or prose becomes a remark. Passing proves nothing, so every translation still needs review.
+A number, symbol, sign or domain that was invented, lost or moved refuses the translation. What may
+be a label or prose becomes a remark. Passing proves nothing, so every translation needs review.
 """
 
 import re
 from collections import Counter
 from decimal import Decimal
+from itertools import product
 
 from autoopt.errors import InputError
 from autoopt.translator.dialect import KEYWORDS
@@ -17,23 +18,35 @@ _BEYOND = re.compile(
     r"|\\(?:neq?|vee|lor|bigvee|Pr|P|E|i?int|prod|[pls]\w{2}eq|[lr](?:floor|ceil)|implies|Rightarrow"
     r"|bar|hat|tilde|overline|underline|nabla|partial|pm|notin|sim)(?![A-Za-z])"
 )
-_SET_MARKS = re.compile(r"(\\[RZN]) ?(?:[_^](?:\{[^{}]*\}|[\w+]) ?)+")
+_SET_MARKS = re.compile(r"(\\[RZNB]) ?(?:[_^](?:\{[^{}]*\}|[\w+]) ?)+")
 _NUMERAL = re.compile(
     r"(?<![A-Za-z\d])(?<![A-Za-z]_)(?<![A-Za-z]_\{)(?:\d+(?:[.,]\d+)*|(?<!\.)\.\d+)"
 )
 _SYMBOL = re.compile(r"(?<![^\W\d]|[\\^.])([A-Za-z])(?:_?(\d+)|_\{([\d, ]+)\}|(?![^\W\d_]|[.(]))")
 _OPERATORS = set("+-*/<>=^")
 _SIGNS = {
-    "a minus sign": r"(?<!\^)-(?!>)",
-    "a plus sign": r"(?<=[\w)}\]|])\+",
+    "a minus sign": r"-(?!>(?!=))",
+    "a plus sign": r"(?<=[\w)}\]|⁺⁻])\+",
     "a <=": "<=",
-    "a >=": r"(?<![-^])>=|(?<=\^-)>=",
+    "a >=": ">=",
 }
 _WHOLE = re.compile(
     r"(?i)integ|\bint\b|\bgin\b|enti[eè]r|ganz|enter[oa]|inter[oaie]\b|inteir|whole|natur|bin[aä]|"
     r"\bbin\b|bool|(?-i:\\[ZNB]\b|\\[ZN]_| in [ZN]\b)|\{ ?0[,;] ?1 ?\}|0 or 1"
 )
 _SIGN_WORDS = re.compile(r"(?i)n[eé]gati|positi|natur|zero|\\N\b|\\[RZN] ?[_^]")
+_SIGNED_SET = re.compile(r"\\N(?![A-Za-z])|\\[RZ] ?(?:\^\{?\w+\}? ?)?[_^]\{?(?:\+|>=)")
+_TWO_VALUES = re.compile(r"(?i)\bbin|bool|\\B\b|\{ ?0[,;] ?1 ?\}|0 or 1")
+_FREE = re.compile(r"(?i)\\R(?![a-z])| in R\b|free|frei|libre|restri|urs\b|r[eé]e?[al]|sign")
+# Labels, "subject to", words, commands, exponents and full stops may change or go.
+_NO_ARITHMETIC = re.compile(
+    r"(?<!\S)\(\w{1,3}\)|->(?!=)|\b[sS]\.\w|à|sujeto a|(?<!_)[^\W\d_]{2,}|\\\w+|\^\w"
+    r"|(?<!\d)\.|\.(?!\d)"
+)
+_PROSE = re.compile(
+    r"(?i:m(?:in|ax)\w*)|(?<![^\s\\])(?:[^\W\d_]{3,}|at|in|is|to|of|or|s\.t)(?![^\s{:,.])"
+)
+_NAMED = re.compile(r"([A-Za-z]+)(?:_?(\d+)|_([A-Za-z0-9]+)|_\{([\w, ]+)\})?")
 _NUMBER_WORDS = {"squared": "2", "twice": "2", "half": "2", "cubed": "3"}
 
 
@@ -54,6 +67,18 @@ def numbers_of(source: str) -> set[str]:
         number for numeral in numerals for reading in _readings(numeral) for number in reading
     }
     return written | {plain(number) for number in written} | set(_implied(source))
+
+
+def names_of(source: str) -> set[str]:
+    """Every name that a translation of `source` may contain. A word may be letters multiplied."""
+    names = set(re.findall("[A-Za-z]", source))
+    for found in _NAMED.finditer(source):
+        word, marks = found[1], re.findall(r"[A-Za-z0-9]+", found[2] or found[3] or found[4] or "")
+        names.add(word)
+        for base, mark in product((word, word[-1]), [*marks, "".join(marks)] if marks else []):
+            names |= {f"{base}_{mark}", f"{base}_{mark[0]}", base + mark}
+    # A mark of one character may have the next factor right behind it, as in x_ix_j.
+    return names | set(re.findall("[A-Za-z]_[A-Za-z0-9]", source))
 
 
 def _readings(numeral: str) -> list[list[str]]:
@@ -85,6 +110,9 @@ def answer_numbers(code: str) -> list[str]:
 def compare(source: str, code: str) -> list[str]:
     """Remarks on the translation `code` of the compacted `source`. Raises if it is unfaithful."""
     bare = _SET_MARKS.sub(r"\1 ", source)
+    for sign, mark, function in ("+", "⁺", "plus"), ("-", "⁻", "minus"):
+        bare = re.sub(rf"\^(?:[{sign}](?!\d)|\{{[{sign}]\}})", mark, bare)
+        code = re.sub(rf"{function}\((\w+)\)", rf"\1{mark}", code)
     _compare_symbols(bare, code)
     remarks = _compare_numbers(bare, code, _implied(source))
     hyphens = len(re.findall(r"(?<=[^\W\d_]{2})-(?=[^\W\d_]{2})", bare))
@@ -96,17 +124,42 @@ def compare(source: str, code: str) -> list[str]:
             raise InputError(f"it loses {sign}")
         if translated > written and sign == "a minus sign":
             raise InputError(f"it adds {sign}")
+    _compare_domains(source, bare, code)
+    _compare_sums(bare, code)
+    named = set(re.findall(r"(?<![a-z])m(in|ax)(?:im|(?![a-z]))", source.lower()))
+    chosen = set(re.findall(r"^m(in|ax)imize", code, re.MULTILINE))
+    if named and not chosen <= named:
+        raise InputError("it reverses the objective's direction")
+    return remarks
+
+
+def _compare_domains(source: str, bare: str, code: str) -> None:
     whole, listed = bool(re.search("Integers|Binary", code)), re.search(r"(?<!for .) in \{", code)
     if whole != bool(_WHOLE.search(source)) and (whole or not listed):
         raise InputError(f"it {'adds' if whole else 'loses'} a demand for whole numbers")
     is_stated = _SIGN_WORDS.search(source) or bare.count(">=0") > code.count(">=0")
     if "NonNegative" in code and not is_stated:
         raise InputError("it adds a bound")
-    named = set(re.findall(r"(?<![a-z])m(in|ax)(?:im|(?![a-z]))", source.lower()))
-    chosen = set(re.findall(r"^m(in|ax)imize", code, re.MULTILINE))
-    if named and not chosen <= named:
-        raise InputError("it reverses the objective's direction")
-    return remarks
+    if _SIGNED_SET.search(source) and "NonNegative" not in code:
+        raise InputError("it loses a bound")
+    if bool(_TWO_VALUES.search(source)) != bool(re.search(r"Binary|\{0,1\}", code)):
+        raise InputError("it changes whether a variable is binary")
+    if " in Reals" in code and not _FREE.search(source):
+        raise InputError("it adds a domain")
+
+
+def _compare_sums(source: str, code: str) -> None:
+    """Each stretch of plain arithmetic must come through whole, with its signs and brackets."""
+    code = re.sub(r"(?<=\w)\[([^\[\]]*)\]", lambda index: index[1].replace(",", ""), code)
+    source = re.sub(r"(?<=[A-Za-z]{2})_(?:\{[^{}]*\}|\w)|\(\\?[A-Za-z]{2}\w*\)", " ", source)
+    source = re.sub(r"_\{([\w, +-]*)\}", lambda index: re.sub("[, ]", "", index[1]), source)
+    source, code = (
+        re.sub(r"\(([\w.⁺⁻]+)\)", r"\1", re.sub("[*_]", "", text))
+        for text in (_NO_ARITHMETIC.sub(" ", source), code)
+    )
+    for stretch in re.findall(r"[\w.()⁺⁻+-]+", source):
+        if re.search(r"[\w)⁺⁻][-+][\w(]|-[\d(]|\)\w", stretch) and stretch not in code:
+            raise InputError(f"it changes {stretch}")
 
 
 def _compare_numbers(source: str, code: str, implied: list[str]) -> list[str]:
@@ -142,7 +195,7 @@ def _symbol(found: re.Match[str]) -> str:
 def _compare_symbols(source: str, code: str) -> None:
     squeezed = re.sub(r"[\s_{}\\,]", "", source)
     # Letters inside a keyword or a word of prose are no symbols, or "max" would excuse any x.
-    letters = re.sub(r"(?i)m(?:in|ax)\w*|(?<![^\s\\])[^\W\d_]{3,}(?![^\s{:,.])", " ", source)
+    letters = _PROSE.sub(" ", source)
     symbols = {letter + digits for letter, digits in re.findall(r"([A-Za-z])_?(\d+)", source)}
     symbols |= set(map(_symbol, _SYMBOL.finditer(source)))
     for name in re.findall(r"(?<![\w.])[A-Za-z]\w*", code):

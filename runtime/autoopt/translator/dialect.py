@@ -52,15 +52,15 @@ list ::= "[" sum ("," sum)* "]"
 call ::= "sum(" sum each+ ")" | "norm(" sum "," [12] ")" | function "(" sum ")"
 symbol ::= name ("[" index ("," index)* "]")? | ("plus(" | "minus(") name ")"
 index ::= [A-Za-z] ([-+] [0-9])? | [0-9]{1,3}
-name ::= [A-Za-z]{1,24} ([0-9]{1,3} | "_" [A-Za-z0-9]{1,24})?
 """
+_ANY_NAME = '[A-Za-z]{1,24} ([0-9]{1,3} | "_" [A-Za-z0-9]{1,24})?'
 
 
-def grammar(numbers: Iterable[str]) -> str:
-    """The dialect in GBNF, with no numbers but these."""
-    choices = {"domain": DOMAINS, "function": FUNCTIONS, "number": sorted({*numbers} or "0")}
-    rules = (f"{rule} ::= {' | '.join(map(json.dumps, words))}" for rule, words in choices.items())
-    return _GBNF + "\n".join(rules) + "\n"
+def grammar(numbers: Iterable[str], names: Iterable[str] = ()) -> str:
+    """The dialect in GBNF, with no numbers but these and, if any are given, no other names."""
+    choices = {"domain": DOMAINS, "function": FUNCTIONS, "number": {*numbers} or "0", "name": names}
+    rules = {rule: " | ".join(map(json.dumps, sorted(words))) for rule, words in choices.items()}
+    return _GBNF + "".join(f"{rule} ::= {body or _ANY_NAME}\n" for rule, body in rules.items())
 
 
 def to_latex(code: str) -> str:

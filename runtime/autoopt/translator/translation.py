@@ -39,7 +39,8 @@ class Translator:
         # A translation is about as long as its source, so one far longer is a loop.
         limit = 2 * len(self.llama.tokenize(source)) + 32
         _require_room(question, limit // 2)
-        return self.llama.answers(question, dialect.grammar(check.numbers_of(source)), limit, tries)
+        grammar = dialect.grammar(check.numbers_of(source), check.names_of(source))
+        return self.llama.answers(question, grammar, limit, tries)
 
     def translate(self, latex: str) -> Transcript:
         _require_short(latex)

@@ -7,8 +7,8 @@ import pytest
 
 from autoopt import notation
 from autoopt.errors import InputError
-from autoopt.translator.check import compare
-from autoopt.translator.dialect import to_latex
+from autoopt.translator.check import answer_numbers, compare, names_of, numbers_of
+from autoopt.translator.dialect import KEYWORDS, to_latex
 from autoopt.translator.prompt import compact
 from autoopt_export.translator.pairs import generate
 
@@ -23,6 +23,13 @@ def test_a_seed_names_one_pair():
 def test_every_label_passes_the_check_against_its_input():
     for pair in PAIRS:
         assert isinstance(compare(compact(pair.latex), pair.pyomo), list)
+
+
+def test_every_label_uses_only_the_names_and_numbers_that_its_input_offers():
+    for pair in PAIRS:
+        source = compact(pair.latex)
+        assert set(re.findall(r"(?<![\w.])[A-Za-z]\w*", pair.pyomo)) <= names_of(source) | KEYWORDS
+        assert set(answer_numbers(re.sub(r",[12]\)", "", pair.pyomo))) <= numbers_of(source)
 
 
 def test_the_grammar_reads_the_labels_and_refuses_many_inputs():

@@ -1,7 +1,7 @@
 import pytest
 
 from autoopt.errors import InputError
-from autoopt.translator.check import compare, numbers_of, require_expressible
+from autoopt.translator.check import compare, names_of, numbers_of, require_expressible
 from autoopt.translator.prompt import compact
 
 SOURCE = compact(r"""
@@ -53,6 +53,12 @@ def test_a_faithful_translation_passes_without_remarks():
         ("\ny in Integers", "", "loses a demand for whole numbers"),
         ("Integers", "Integers\ny>=0", "adds the number 0"),
         ("Integers", "NonNegativeIntegers", "adds a bound"),
+        ("Integers", "Binary", "whether a variable is binary"),
+        ("Integers", "Integers\nx_1 in Reals", "adds a domain"),
+        ("x_1-4*x_2", "x_2-4*x_1", "changes x1-4x2"),
+        ("x_1-4*x_2", "-x_1+4*x_2", "changes x1-4x2"),
+        ("3*x_1+2.5*x_2", "2.5*x_1+3*x_2", "changes 3x1"),
+        ("3*x_1+2.5*x_2", "3*(x_1+2.5*x_2)", "changes 3x1"),
     ],
 )
 def test_an_unfaithful_translation_is_refused(right, wrong, fault):
@@ -62,8 +68,28 @@ def test_an_unfaithful_translation_is_refused(right, wrong, fault):
 
 def test_what_may_be_a_label_or_a_swap_becomes_a_remark():
     assert "number 4 " in compare("min 2x+3y\nx>=1 (4)", "minimize(2*x+3*y)\nx>=1")[0]
-    assert "another order" in compare("min 2x+3y", "minimize(3*x+2*y)")[0]
+    assert "another order" in compare("min x\n2<=x<=3", "minimize(x)\n3<=x<=2")[0]
     assert compare("min x\nx>=2,500", "minimize(x)\nx>=2500") == ["2,500 was read as 2500."]
+
+
+@pytest.mark.parametrize(
+    ("latex", "right", "wrong"),
+    [
+        (r"\max (4-\frac{1}{3})x", "maximize((4-1/3)*x)", "maximize((4-1/3*x))"),
+        (r"\min u^+ + 2u^-", "minimize(plus(u)+2*minus(u))", "minimize(minus(u)+2*plus(u))"),
+        (r"\min x \\ x \in \R_+", "minimize(x)\nx in NonNegativeReals", "minimize(x)\nx in Reals"),
+    ],
+)
+def test_brackets_and_marks_must_stay(latex, right, wrong):
+    assert compare(compact(latex), right) == []
+    with pytest.raises(InputError):
+        compare(compact(latex), wrong)
+
+
+def test_only_the_inputs_names_are_offered_to_the_model():
+    names = names_of(r"min y_{21}+\mu_a+Ax_3")
+    assert {"y_21", "mu_a", "A", "x_3"} <= names
+    assert not names & {"z", "y_3", "x_21", "plusplus"}
 
 
 def test_only_the_inputs_numbers_are_offered_to_the_model():
