@@ -1,0 +1,1 @@
+"""Values for parameters: reading them from files and tables, and writing templates."""

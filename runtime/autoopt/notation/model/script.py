@@ -1,0 +1,402 @@
+"""A formulation as a Pyomo script. The model that is solved is built by running this text."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from autoopt.errors import InputError
+from autoopt.notation import tree as t
+from autoopt.notation.formulation import Formulation, Part
+from autoopt.notation.meaning.checks import degree
+from autoopt.notation.meaning.domains import INTEGERS, REALS
+from autoopt.notation.meaning.interpretation import uncertain_in
+from autoopt.notation.meaning.parameters import Parameter
+from autoopt.notation.meaning.scenarios import Chance, weight
+from autoopt.notation.model.helpers import HELPERS, IMPORTS, SOLVE_ANY, SOLVE_LINEAR
+from autoopt.notation.model.python import Python, number
+from autoopt.notation.model.variables import Variables
+from autoopt.notation.tree import Node
+
+_WIDTH = 100
+
+
+class Script:
+    def __init__(self, formulation: Formulation) -> None:
+        self.formulation = formulation
+        sets = {parameter.name for parameter in formulation.given if parameter.kind == "set"}
+        self.python = Python(formulation.variables, sets)
+        self.lines: list[tuple[str, Part | None]] = []
+        self.rows: dict[str, Part] = {}  # by the name of the component
+        self.part: Part | None = None
+        self.indent = 0
+        self.numbers = count(1)
+        nodes = [part.node for part in formulation.parts]
+        self.variables = Variables(self._decided(nodes), formulation.axes, self.python)
+        for symbol in (family.symbol for family in self.variables.families.values()):
+            self.python.component(symbol)
+        self.data = {self.python.datum(p.name): p for p in formulation.given}
+        self._write(nodes)
+
+    def _decided(self, nodes: Sequence[Node]) -> list[t.Sym]:
+        found: list[t.Sym] = []
+        for node in nodes:
+            inner = {name for row in t.find(t.Robust, node) for name in uncertain_in(row)}
+            inner |= {
+                s.name for row in t.find(Chance, node) for s in t.find(t.Sym, *row.normal[:1])
+            }
+            bare = t.rewritten(node, _without_lists) if t.find(t.Problem, node) else node
+            found += [
+                s for s in t.find(t.Sym, bare) if s.name in self.formulation.variables - inner
+            ]
+        stems = list(dict.fromkeys(t.stem(symbol.name) for symbol in found))
+        return sorted(found, key=lambda s: (stems.index(t.stem(s.name)), len(s.name), s.name))
+
+    def _write(self, nodes: list[Node]) -> None:
+        self._emit("model = pyo.ConcreteModel()")
+        self._sets_and_tables(nodes)
+        head = len(self.lines)
+        followed = {
+            n for node in nodes for p in t.find(t.Problem, node) for n in t.names_in(*p.decides)
+        }
+        rows = [
+            part
+            for part in self.formulation.parts
+            if t.names_in(*t.children(t.opened(part.node)[1])[:1]) & followed
+            and _is_limit(part.node)
+            or not self.variables.claim(part)
+        ]
+        self._emit("")
+        goals = [part for part in rows if isinstance(part.node, t.Objective)]
+        for place, self.part in enumerate(goals, 1):
+            self._objective("model.objective" + f"_{place}" * (len(goals) > 1), self.part.node)
+        self._emit("")
+        for self.part in rows:
+            if not isinstance(self.part.node, t.Objective):
+                self.rows[self._row("model", self.part.node)] = self.part
+        self._settings(self.variables)
+        declarations = ["", *self.variables.declarations(self.formulation.start)]
+        tables = [f"{name} = {code}" for code, name in self.python.tables.items()]
+        self.lines[head:head] = [(line, None) for line in (*tables, *declarations)]
+
+    def _emit(self, line: str) -> None:
+        self.lines.append(("    " * self.indent + line, self.part))
+
+    @contextmanager
+    def _inside(self, loops: Sequence[str]) -> Iterator[None]:
+        for loop in loops:
+            self._emit(f"{loop}:")
+            self.indent += 1
+        yield
+        self.indent -= len(loops)
+
+    def _sets_and_tables(self, nodes: list[Node]) -> None:
+        python = self.python
+        domains = {b.domain: b.names[0] for b in reversed(t.find(t.Binder, *nodes)) if b.domain}
+        closed = [d for d in reversed(domains) if not t.free_indices(d)]
+        waits = [
+            d
+            for d in closed
+            if any(isinstance(n, t.Call) or getattr(n, "indices", ()) for n in t.walk(d))
+        ]
+        for domain in closed:
+            if domain not in waits:
+                self._declare(domain, domains[domain])
+        for name, parameter in self.data.items():
+            if parameter.kind == "random":
+                chances = python.chances(parameter.name)
+                self._emit(f'{chances} = indexed({name}["probabilities"], None)')
+            if parameter.shape:
+                sets = ", ".join(
+                    python.declared.get(d or t.Dots(), "None") for d in parameter.domains
+                )
+                source = f'{name}["values"]' if parameter.kind == "random" else name
+                self._emit(f"{name} = indexed({source}, {sets})")
+        for domain in waits:
+            self._declare(domain, domains[domain])
+
+    def _declare(self, domain: Node, letter: str) -> None:
+        python = self.python
+        is_named = isinstance(domain, t.Sym)
+        wish = domain.name if isinstance(domain, t.Sym) else letter.lstrip("\\").upper()
+        name = (
+            python.datum(wish)
+            if is_named and not t.children(domain)
+            else python.names.of(domain, wish)
+        )
+        is_plain = isinstance(domain, t.Range) and domain.step == 1
+        if is_plain and all(not t.children(end) for end in t.children(domain)):
+            code = f"pyo.RangeSet({', '.join(map(python.code, t.children(domain)))})"
+        else:
+            code = f"pyo.Set(initialize={python.members(domain)})"
+        self._emit(f"model.{name} = {code}")
+        python.declared[domain] = f"model.{name}"
+
+    def _settings(self, variables: Variables) -> None:
+        for bound, loops, line in variables.settings():
+            self.part = bound.part
+            with self._inside(loops):
+                self._emit(line)
+
+    def _objective(self, target: str, node: Any) -> None:
+        sense = "pyo.minimize" if node.sense == "min" else "pyo.maximize"
+        self._emit(f"{target} = pyo.Objective(expr={self.python.code(node.body)}, sense={sense})")
+
+    def _name(self, wish: str) -> str:
+        place = next(self.numbers)
+        return self.python.names.of(("row", place), f"{wish}{place}")
+
+    def _row(self, block: str, node: Node) -> str:
+        """Write the statement into the block. The result is its component's name."""
+        scope, core = t.opened(node)
+        python, name = self.python, self._name("c")
+        target, key = f"{block}.{name}", ", ".join(map(python.index, t.bound_names(scope)))
+        if isinstance(core, t.Relation) and core.right == REALS:
+            return name
+        if isinstance(core, t.Relation) and core.operator != "in":
+            if not key and not scope.conditions:
+                self._emit(f"{target} = pyo.Constraint(expr={self._relation(core)})")
+                return name
+            self._emit(f"{target} = pyo.Constraint(pyo.Any)")
+            with self._inside(python.loops(scope)):
+                self._emit(f"{target}[{key or 0}] = {self._relation(core)}")
+            return name
+        inner = python.names.of(("block", name), f"block_{name}")
+        if key:
+            self._emit(f"{target} = pyo.Block(pyo.Any)")
+        with self._inside(python.loops(scope)):
+            self._emit(f"{inner} = {target}[{key}]" if key else f"{inner} = {target} = pyo.Block()")
+            self._structure(inner, core, bool(key))
+        return name
+
+    def _relation(self, row: t.Relation) -> str:
+        python = self.python
+        if row.operator not in t.FLIPPED:
+            raise InputError("This cannot be a constraint.", row.span)
+        if row.operator == "=" and not python.varies(row):
+            return f"holds(math.isclose({python.code(row.left)}, {python.code(row.right)}, abs_tol=1e-9))"
+        return python.test(row) if _surely_varies(row, python) else f"holds({python.test(row)})"
+
+    def _structure(self, block: str, node: Node, is_repeated: bool) -> None:
+        match node:
+            case t.Relation(left, "in", domain):
+                self._choice(block, left, domain)
+            case t.Either(options):
+                self._emit(f"{block}.option = Disjunct(range({len(options)}))")
+                for place, option in enumerate(options):
+                    for row in option:
+                        self._row(f"{block}.option[{place}]", row)
+                self._emit(
+                    f"{block}.either = Disjunction(expr=list({block}.option.values()), xor=True)"
+                )
+            case t.Problem() if not is_repeated:
+                self._follower(block, node)
+            case t.Robust(_, within, body):
+                with self._own_variables(block, uncertain_in(node), [*within, body], within) as (
+                    own,
+                    rows,
+                ):
+                    self._emit(f"{block}.for_all = [{own}]")
+                    self._emit(f"{block}.within = pyo.Block()")
+                    for row in rows:
+                        self._row(f"{block}.within", row)
+                    self._row(block, body)
+            case Chance():
+                self._chance(block, node)
+            case _:
+                raise InputError("This kind of statement is not supported here.", node.span)
+
+    def _choice(self, block: str, subject: Node, domain: Node) -> None:
+        python = self.python
+        if domain == INTEGERS:
+            self._emit(f"{block}.whole = pyo.Var(domain=pyo.Integers)")
+            self._emit(
+                f"{block}.value_of = pyo.Constraint(expr={python.code(subject)} == {block}.whole)"
+            )
+            return
+        self._emit(f"{block}.pick = pyo.Var({python.members(domain)}, domain=pyo.Binary)")
+        self._emit(f"{block}.one = pyo.Constraint(expr=sum({block}.pick.values()) == 1)")
+        picked = f"sum(item * {block}.pick[item] for item in {block}.pick)"
+        self._emit(f"{block}.value_of = pyo.Constraint(expr={python.code(subject)} == {picked})")
+
+    def _follower(self, block: str, problem: t.Problem) -> None:
+        own, part = t.names_in(*problem.decides), self.part
+        assert part is not None
+        families = [f for f in self.variables.families.values() if f.symbol.name in own]
+        decides = [self.python.component(family.symbol) for family in families]
+        entries = [
+            d
+            for d in problem.decides
+            if isinstance(d, t.Sym) and d.indices and not t.free_indices(d)
+        ]
+        if len(entries) == len(problem.decides):
+            decides = list(map(self.python.code, entries))
+        self._emit(f"{block}.decides = [{', '.join(decides)}]  # a follower")
+        self._objective(f"{block}.objective", problem.objectives[0])
+        for row in problem.constraints:
+            is_own = t.names_in(*t.children(t.opened(row)[1])[:1]) & own
+            if not (is_own and self.variables.claim(Part(row, part.statement))):
+                self._row(block, row)
+
+    @contextmanager
+    def _own_variables(
+        self, block: str, names: list[str], rows: Sequence[Node], limits: Sequence[Node]
+    ) -> Iterator[tuple[str, list[Node]]]:
+        """Declare uncertain symbols in the block. Gives their list, and the limits that are no bounds."""
+        python, part = self.python, self.part
+        assert part is not None
+        symbols = [
+            s for s in t.find(t.Sym, *rows) if s.name in names and s.name in python.variables
+        ]
+        own = Variables(symbols, self.formulation.axes, python, dense=False)
+        python.owners |= dict.fromkeys(names, block)
+        rest = [row for row in limits if not own.claim(Part(row, part.statement))]
+        for line in own.declarations({}):
+            self._emit(line)
+        self._settings(own)
+        yield ", ".join(python.component(family.symbol) for family in own.families.values()), rest
+        for name in names:
+            del python.owners[name]
+
+    def _chance(self, block: str, node: Chance) -> None:
+        python = self.python
+        self._emit(f"{block}.at_least = {python.code(node.level)}  # a chance constraint")
+        if node.normal:
+            symbol, mean, spread = node.normal
+            with self._own_variables(block, list(t.names_in(symbol)), node.events, ()) as (own, _):
+                self._row(block, node.events[0])
+                rows, columns = (f"for {python.index(n)} in {own}" for n in ("\\iota", "\\kappa"))
+                means, spreads = python.code(mean), python.code(spread)
+                if t.children(symbol):
+                    means, spreads = f"{means} {rows}", f"{spreads} {columns}] {rows}"
+                self._emit(
+                    f"{block}.normal = [{own}], [{means}], [[{spreads}{']' * (not t.children(symbol))}]"
+                )
+            return
+        scenario = python.names.of(("scenario", block), "scenario")
+        self._emit(f"{block}.scenario = pyo.Block(pyo.Any)")
+        with self._inside(python.loops(node.scope)):
+            key = ", ".join(map(python.index, t.bound_names(node.scope))) or "0"
+            self._emit(f"{scenario} = {block}.scenario[{key}]")
+            self._emit(
+                f"{scenario}.probability = {python.code(t.product(*weight(node.scope) or [t.ONE]))}"
+            )
+            for event in node.events:
+                self._row(scenario, event)
+
+    @property
+    def body(self) -> str:
+        return "\n".join(line for line, _ in self.lines)
+
+    def definitions(self, body: str) -> tuple[list[str], list[str]]:
+        """The imports and the helper functions that the body uses."""
+        used = set(re.findall(r"(?<![\w.])\w+(?=[(.])", body))
+        for _ in range(2):
+            used |= {
+                word
+                for name in used & HELPERS.keys()
+                for word in re.findall(r"\w+(?=[(.])", HELPERS[name])
+            }
+        return [IMPORTS[n] for n in IMPORTS if n in used], [
+            HELPERS[n] for n in HELPERS if n in used
+        ]
+
+    def text(self) -> str:
+        formulation = self.formulation
+        data = [self._datum(name, parameter) for name, parameter in self.data.items()]
+        body = "\n".join(_wrapped(line) for line, _ in self.lines)
+        if formulation.missing:
+            names = ", ".join(
+                self.python.datum(parameter.name) for parameter in formulation.missing
+            )
+            data += [
+                "",
+                f"if None in [{names}]:",
+                '    raise SystemExit("Fill in the data first.")',
+            ]
+        imports, helpers = self.definitions(
+            "\n".join([body, *(line for line in data if "math.inf" in line)])
+        )
+        standard = [line for line in imports if "math" in line or "statistics" in line]
+        others = sorted(
+            ["import pyomo.environ as pyo", *(i for i in imports if i not in standard)],
+            key=lambda i: i[0] == "f",
+        )
+        nodes = [part.node for part in formulation.parts]
+        is_linear = all(degree(node, set(formulation.variables)) <= 1 for node in nodes)
+        is_plain = is_linear and len(t.find(t.Objective, *nodes)) == 1 and "Block" not in body
+        blocks = [
+            '"""An optimization model, written by AutoOpt. Run this file to solve it."""',
+            "\n".join(standard),
+            "\n".join(others),
+            "\n".join(["# Data", *data]) if data else "",
+            *(f"{helper}" for helper in helpers),
+            re.sub(r"\n{3,}", "\n\n", body).strip(),
+            (SOLVE_LINEAR if is_plain else SOLVE_ANY).strip(),
+        ]
+        return re.sub(r"\n{4,}", "\n\n\n", "\n\n".join(filter(None, blocks))) + "\n"
+
+    def _datum(self, name: str, parameter: Parameter) -> str:
+        if parameter in self.formulation.missing:
+            wanted = re.sub(r"[^\w ×|+,-]", "", parameter.description).replace("×", "x")
+            example = ', as {"values": [...], "probabilities": [...]}' * (
+                parameter.kind == "random"
+            )
+            return f"{name} = None  # {wanted.replace(', to define in the text', '')}{example}"
+        return _wrapped(f"{name} = {_literal(self.formulation.values.get(parameter.name))}")
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!a}: {_literal(entry)}" for key, entry in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    return number(value) if isinstance(value, float) else ascii(value)
+
+
+def _wrapped(line: str) -> str:
+    """A long line broken inside its brackets. Lines with quoted text are left whole."""
+    call = re.fullmatch(r"( *)([^=]* = )(?:(pyo\.\w+)\((.*)\)|(.*))", line)
+    if len(line) <= _WIDTH or len(line) > 20_000 or not call or re.search("['\"#]", line):
+        return line
+    indent, target, function, arguments, value = call.groups()
+    glued = re.sub(
+        r" ([*/]+) |([-+=]|for|in) ", lambda m: m[0].replace(" ", "\0"), arguments or value
+    )
+    inner = indent + "    "
+    lines = textwrap.fill(
+        glued,
+        _WIDTH,
+        initial_indent=inner,
+        subsequent_indent=inner,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return f"{indent}{target}{function or ''}(\n{lines}\n{indent})".replace("\0", " ")
+
+
+def _without_lists(node: Node) -> Node:
+    return replace(node, decides=()) if isinstance(node, t.Problem) else node
+
+
+def _is_limit(node: Node) -> bool:
+    return getattr(t.opened(node)[1], "operator", "") != "in"
+
+
+def _surely_varies(node: Node, python: Python) -> bool:
+    """Whether a variable is left in the row whatever the data: sums may be empty, factors zero."""
+    if isinstance(node, t.Big):
+        plain = (
+            all(b.domain in python.declared for b in node.scope.binders)
+            and not node.scope.conditions
+        )
+        is_filled = plain and not any(t.names_in(b) for b in node.scope.binders)
+        return is_filled and _surely_varies(node.body, python)
+    if isinstance(node, t.Sym):
+        return node.name in python.variables
+    if isinstance(node, t.Piecewise) or (isinstance(node, t.Call) and node.function == "entry"):
+        return False
+    return any(_surely_varies(child, python) for child in t.children(node))

@@ -1,0 +1,1 @@
+"""From text to rows of statements, as written."""

@@ -1,0 +1,414 @@
+"""Expressions as written. What depends on the other rows, such as f(x), is left for later."""
+
+import math
+from dataclasses import replace
+
+from autoopt.errors import InputError
+from autoopt.notation import tree as t
+from autoopt.notation.limits import MAX_NESTING
+from autoopt.notation.syntax.cursor import Cursor
+from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, closing, has
+from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
+from autoopt.notation.tree import Node
+
+_ENCLOSED = {"⌊": "floor", "⌈": "ceil", "⟨": "inner"}
+_MARKS = ("+", "-", "*")
+
+
+class Expressions(Cursor):
+    def __init__(self, tokens: list[Token], notes: Notes, indices: frozenset[str]) -> None:
+        """`indices` holds the letters that stand in subscripts anywhere in the text."""
+        super().__init__(tokens, notes)
+        self.indices = indices
+        self.depth = 0
+        self.bars: list[str] = []
+        self.left: Node | None = None  # of the relation whose right side is being read
+        self.in_subscript = False
+
+    def structure(self) -> Node:
+        """An operand that holds statements or a scope, such as a sum."""
+        raise NotImplementedError
+
+    def expression(self) -> Node:
+        terms = [self._signed()]
+        while self.kind in ("+", "-") and not self._starts_statement():
+            terms.append(self._signed())
+        if len(terms) == 1:
+            return terms[0]
+        return t.Add(tuple(terms), span=t.join(terms[0].span, terms[-1].span))
+
+    def inner(self) -> Node:
+        """An expression in brackets, where the bars and the relation outside do not count."""
+        outer = self.bars, self.left
+        self.bars, self.left = [], None
+        node = self.expression()
+        self.bars, self.left = outer
+        return node
+
+    def items(self) -> tuple[Node, ...]:
+        items = [self.inner()]
+        while self.accept(",", ";") or self.kind == "dots" or isinstance(items[-1], t.Dots):
+            if self.kind not in OPERAND_STARTS and self.kind not in ("-", "+"):
+                break
+            items.append(self.inner())
+        return tuple(items)
+
+    def _starts_statement(self) -> bool:
+        is_sign = self.token.gap >= WIDE and self.peek().gap < CELL
+        return is_sign and self.left is not None and self.relation_ahead()
+
+    def _signed(self) -> Node:
+        first, signs = self.token, ""
+        while sign := self.accept("+", "-"):
+            signs += sign.kind
+        if signs[1:] not in ("", "-"):
+            raise InputError("Two signs have nothing between them.", self.since(first))
+        term = self.term()
+        return t.Neg(term, span=self.since(first)) if signs.count("-") % 2 else term
+
+    def term(self, stops: tuple[str, ...] = ()) -> Node:
+        factors = [self.factor()]
+        while True:
+            if self.accept("*"):
+                factor = self._operand()
+                is_group = isinstance(factor, t.Group) and factor.bracket == "("
+                factors.append(replace(factor, bracket="*") if is_group else factor)  # type: ignore[call-arg]
+            elif self.accept("/"):
+                factors = [self._quotient(t.product(*factors))]
+            elif self.kind not in stops and self._multiplies(factors):
+                factors.append(self.factor())
+            else:
+                return t.product(*factors)
+
+    def _operand(self) -> Node:
+        if sign := self.accept("-", "+"):
+            factor = self.factor()
+            return t.Neg(factor, span=self.since(sign)) if sign.kind == "-" else factor
+        return self.factor()
+
+    def _quotient(self, top: Node) -> Node:
+        bottom = self._operand()
+        if isinstance(bottom, t.Sym) and bottom.name in "fgh" and self.kind == "(":
+            bottom = t.product(bottom, self.factor())
+        is_fraction = isinstance(top, t.Num) and isinstance(bottom, t.Num)
+        if not self.token.gap and not is_fraction and self._multiplies([bottom]):
+            end = min(closing(self.tokens, self.position), len(self.tokens) - 5)
+            while self.tokens[end + 1].kind in ("_", "^") and end < len(self.tokens) - 6:
+                end = min(closing(self.tokens, end + 2), len(self.tokens) - 5)
+            span = t.join(bottom.span, self.tokens[end].span)
+            message = f"Only {self.notes.quote(bottom.span)} was taken as the divisor."
+            self.notes.doubt(message, span, f"({self.notes.source(span)})")
+        return t.Div(top, bottom, span=t.join(top.span, bottom.span))
+
+    def _multiplies(self, factors: list[Node]) -> bool:
+        """Whether the next token is a further factor, and not the start of something else."""
+        token, last = self.token, factors[-1]
+        if token.kind not in OPERAND_STARTS:
+            return False
+        if token.kind in ("|", "‖"):
+            is_coefficient = isinstance(last, t.Num) and not token.gap and not self.peek().gap
+            if token.text == "close" or (token.text != "open" and token.kind in self.bars[-1:]):
+                return token.text != "close" and is_coefficient and self._opens_bars()
+            if not any(
+                other.kind == token.kind for other in self.tokens[self.position + 1 :][:400]
+            ):
+                return False
+        if token.kind == "dots" or isinstance(last, t.Dots):
+            indexed = isinstance(factors[0], t.Sym | t.Pow | t.Group) and self.peek().kind != ","
+            return indexed and self.tokens[self.position - 1].kind != ","
+        if self.in_subscript:
+            return True
+        is_number = all(isinstance(f, t.Num | t.Div) and not t.find(t.Sym, f) for f in factors)
+        if token.kind == "num" and (is_number or (token.gap and token.text != "1")):
+            return isinstance(last, t.Transpose) or (token.gap < CELL and self.peek().kind == "^")
+        if token.kind == "(" and self._holds_statement():
+            return False
+        if token.gap >= CELL and not is_number:
+            return isinstance(last, t.Matrix | t.Transpose) or token.kind == "matrix"
+        if token.gap and self.left is not None and self.relation_ahead():
+            return not self._parts_statements(factors, is_number)
+        return not (token.kind == "sense" and token.worded and token.gap and not is_number)
+
+    def _holds_statement(self) -> bool:
+        """Whether the bracket ahead is that of "(i = 1, ..., n)" or "(max)"."""
+        inside = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
+        return has(inside, "rel", "domain", "forall") or [part.kind for part in inside] == ["sense"]
+
+    def _opens_bars(self) -> bool:
+        """Whether the bar of "2|" opens, inside other bars: enough must be left to close all."""
+        left = sum(token.kind == self.kind for token in self.tokens[self.position :][:400])
+        return left >= len(self.bars) + 2 and self.peek().kind in ("name", "num")
+
+    def _parts_statements(self, factors: list[Node], is_number: bool) -> bool:
+        """Whether a mere space ends the statement, as in "x >= 0  y >= 0"."""
+        if self.token.gap >= CELL or factors == [t.ZERO]:
+            return True
+        if self.kind == "name" and self.peek().text in ("=", "in") and self.token.text not in "xyz":
+            return True
+        is_named = self.left is None or t.find(t.Group, self.left) or self.kind == "("
+        if not is_number or is_named or not t.find(t.Sym, self.left or t.ZERO):
+            return False
+        span = t.join(factors[-1].span, self.token.span)
+        number, rest = self.notes.source(factors[-1].span), self.notes.source(self.token.span)
+        self.notes.doubt(f"A new statement was taken to start after {number}.", span, number + rest)
+        return True
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            message = f"This is nested deeper than the limit of {MAX_NESTING}."
+            raise InputError(message, self.token.span)
+
+    def factor(self) -> Node:
+        self.descend()
+        first = self.token
+        node = self._atom()
+        if first.kind in ("name", "accent") and isinstance(node, t.Sym) and not node.indices:
+            node = self._glued(node, first)
+        node = self._scripted(node, first)
+        self.depth -= 1
+        return node
+
+    def _glued(self, symbol: t.Sym, first: Token) -> Node:
+        """x1 and x[i] as x_1 and x_i."""
+        if self.token.gap or self.in_subscript:
+            return symbol
+        if self.kind == "num" and self.token.text.isdigit():
+            number = self._number(self.take())
+            return t.Sym(symbol.name, (number,), span=self.since(first))
+        indices: tuple[Node, ...] = ()
+        while self.kind == "[" and not self.token.gap and self._holds_indices():
+            opener = self.take()
+            indices += self.items()
+            self.close(opener)
+        return t.Sym(symbol.name, indices, span=self.since(first))
+
+    def _holds_indices(self) -> bool:
+        inside = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
+        kinds = {token.kind for token in inside}
+        letters = {token.text for token in inside if token.kind == "name"}
+        return kinds <= {"name", "num", ",", "+", "-"} and (
+            not kinds & {"+", "-"} or (bool(letters) and letters <= set("ijkt"))
+        )
+
+    def _scripted(self, node: Node, first: Token) -> Node:
+        powers: list[Node] = []
+        while True:
+            if self.kind == "_":
+                node = self._subscripted(node)
+            elif self.accept("'"):
+                powers.append(t.Label("'"))
+            elif self.accept("^"):
+                powers.append(self._superscript())
+            elif self.kind == "%" and isinstance(node, t.Num):
+                self.take()
+                node = t.Num(float(f"{node.value / 100:.15g}"))
+            elif self.kind == "!" and not self.token.gap:
+                self.take()
+                node = t.Call("factorial", (node,))
+            else:
+                break
+            if len(powers) > MAX_NESTING:
+                raise InputError("This has too many superscripts.", self.since(first))
+        span = self.since(first)
+        if len(powers) > 1 and all(isinstance(power, t.Num) for power in powers):
+            raise InputError("Two powers in a row need brackets.", span)
+        for power in powers:
+            is_transpose = power == t.Label("\\top")
+            node = t.Transpose(node, span=span) if is_transpose else t.Pow(node, power, span=span)
+        return node if node.span == span else replace(node, span=span)
+
+    def _subscripted(self, node: Node) -> Node:
+        mark = self.take()
+        if isinstance(node, t.Group) and (sign := self._lone(*_MARKS)):
+            return t.Pow(node, t.Label(sign.kind))
+        indices = self.subscript()
+        if isinstance(node, t.Sym):
+            return t.Sym(node.name, node.indices + indices)
+        if isinstance(node, t.Call) and node.function in ("norm", "abs") and len(indices) == 1:
+            return t.Call("norm", (node.arguments[0], indices[0]))
+        if isinstance(node, t.Group) and len(node.items) == 1:
+            return t.Call("entry", (node.items[0], *indices))
+        if node == t.ONE:
+            return node  # a vector of ones, with its length
+        raise InputError("Only a symbol can have a subscript.", self.since(mark))
+
+    def _lone(self, *kinds: str) -> Token | None:
+        """A script that is one token of these kinds."""
+        if self.kind == "{" and self.peek().kind in kinds and self.peek(2).kind == "}":
+            self.position += 3
+            return self.tokens[self.position - 2]
+        return self.accept(*kinds)
+
+    def subscript(self) -> tuple[Node, ...]:
+        if label := self._lone("sense", *_MARKS):
+            return (t.Label(label.text, span=label.span),)
+        outer, self.in_subscript = self.in_subscript, True
+        if opener := self.accept("{", "("):
+            indices = self.items()
+            self.close(opener)
+        else:
+            parts = [self._atom()]
+            while self.kind == "name" and self._was_one_word():
+                parts.append(self._atom())
+            indices = (t.product(*parts),)
+        self.in_subscript = outer
+        if len(indices) == 1 and isinstance(indices[0], t.Group):
+            return indices[0].items
+        return indices
+
+    def _was_one_word(self) -> bool:
+        """Whether this letter is part of a subscript typed without braces, as in x_ij."""
+        return self.token.run and self.peek().kind != "_"
+
+    def _superscript(self) -> Node:
+        if self.kind in ("-", "+") and self.peek().kind == "num" and not self.peek().gap:
+            return self._operand()
+        if self.kind == "-" and self.peek().kind in ("name", "(") and not self.peek().gap:
+            if self.tokens[self.position - 2].text == "e":
+                return self._operand()
+        if label := self._lone("top", "sense", "'", *_MARKS):
+            return t.Label("\\top" if label.kind == "top" else label.text, span=label.span)
+        if opener := self.accept("{"):
+            exponent = self.inner()
+            self.close(opener)
+            return exponent
+        first = self.token
+        if self.kind == "(":  # typed as x^(2), where y^{(2)} is an index
+            return replace(self._atom(), bracket="*")  # type: ignore[call-arg]
+        exponent = self._atom()
+        if first.kind == "name" and isinstance(exponent, t.Sym) and exponent.name != "T":
+            return self._glued(exponent, first) if self.kind == "num" else exponent
+        return exponent
+
+    def _number(self, token: Token) -> t.Num:
+        try:
+            value = float(token.text)
+        except ValueError:
+            raise InputError(f"{token.text} is not a number.", token.span) from None
+        if not math.isfinite(value):
+            raise InputError("This number is too large.", token.span)
+        return t.Num(value, token.text, span=token.span)
+
+    def _atom(self) -> Node:
+        token = self.token
+        kind = token.kind
+        if token.text in ("P", "\\mathit{Pr}") and self.peek().kind in ("(", "[", "\\{"):
+            self.position += 1
+            if self._holds_statement():
+                kind, self.tokens[self.position - 1] = "chance", token.but("chance", "P")
+            self.position -= 1
+        if kind in ("big", "sense", "arg", "chance", "cases", "matrix"):
+            return self.structure()
+        if kind not in OPERAND_STARTS:
+            raise self.unexpected()
+        self.take()
+        if kind == "num":
+            return self._number(token)
+        if kind == "name":
+            return t.Sym(token.text, span=token.span)
+        if kind in ("|", "‖"):
+            return self._barred(token)
+        if kind == "fn":
+            return self._function(token)
+        if kind == "accent":
+            return self._accented(token)
+        if kind == "frac":
+            return t.Div(self.argument(), self.argument(), span=self.since(token))
+        if kind == "root":
+            return self._root(token)
+        if kind in ("inf", "dots"):
+            return t.Num(math.inf, span=token.span) if kind == "inf" else t.Dots(span=token.span)
+        items = self.items()
+        self.close(token)
+        if kind in _ENCLOSED:
+            return self._call(_ENCLOSED[kind], items, token)
+        return t.Group(items, "(" if kind in ("(", "[") else "{", span=self.since(token))
+
+    def argument(self) -> Node:
+        """What TeX takes as a command's argument: braces, or one character."""
+        token = self.token
+        if opener := self.accept("{"):
+            node = self.inner()
+            self.close(opener)
+            return node
+        if token.kind == "num" and len(token.text) > 1:
+            self.tokens[self.position] = token.but("num", token.text[1:])
+            return self._number(token.but("num", token.text[0]))
+        return self._atom()
+
+    def _call(self, function: str, arguments: tuple[Node, ...], first: Token) -> Node:
+        if function == "norm" and len(arguments) == 1:
+            arguments += (t.Num(2),)
+        wanted = 2 if function in ("inner", "norm") else 1
+        if len(arguments) != wanted:
+            amount = "two arguments" if wanted == 2 else "one argument"
+            raise InputError(f"{self.shown(first)} takes {amount}.", self.since(first))
+        return t.Call(function, arguments, span=self.since(first))
+
+    def _barred(self, opener: Token) -> Node:
+        rest = self.tokens[self.position + 1 :][:400]
+        pair = next((rest[n : n + 2] for n, token in enumerate(rest) if token.kind == "|"), rest)
+        doubled = opener.kind == self.kind == "|" and [end.kind for end in pair[:2]] == ["|", "|"]
+        self.position += doubled
+        outer, self.left = self.left, None
+        self.bars.append(opener.kind)
+        inside = self.expression()
+        self.bars.pop()
+        self.left = outer
+        self.close(opener)
+        if doubled:
+            self.close(opener)
+        return self._call("norm" if doubled or opener.kind == "‖" else "abs", (inside,), opener)
+
+    def _root(self, first: Token) -> Node:
+        degree = self._atom() if self.kind == "[" else t.Num(2)
+        is_tex = self.notes.source(first.span).startswith("\\")
+        inside = self.argument() if is_tex or self.kind == "{" else self.factor()
+        if t.find(t.Num, degree) == [t.Num(2)] and not t.find(t.Sym, degree):
+            return self._call("sqrt", (inside,), first)
+        return t.Call("root", (inside, degree), span=self.since(first))
+
+    def _accented(self, accent: Token) -> Node:
+        if self.kind == "{":
+            opener = self.take()
+            inside = self.items()
+            self.close(opener)
+        else:
+            inside = (self._atom(),)
+        match inside:
+            case (t.Sym(name, indices),):
+                return t.Sym(f"{accent.text}{{{name}}}", indices, span=self.since(accent))
+            case (start, stop) | (start, t.Dots(), stop) if accent.text == "\\bar":
+                return t.Range(start, stop, span=self.since(accent))
+        raise InputError("Only a symbol can have an accent.", self.since(accent))
+
+    def _function(self, first: Token) -> Node:
+        name, power, base = first.text, None, None
+        while mark := self.accept("^", "_"):
+            if mark.kind == "^":
+                power = self._superscript()
+            else:
+                base = self.argument() if self.kind == "{" else self._atom()
+        if self.kind in ("(", "[", "{", "\\{"):
+            opener = self.take()
+            arguments = self.items()
+            self.close(opener)
+        else:
+            factors = [self._operand()]
+            while self.kind in ("name", "num", "frac", "(") and self._multiplies(factors):
+                has_symbol = t.names_in(*factors) - {"\\pi"}
+                if has_symbol and (self.kind == "(" or self.token.gap > SPACED):
+                    break
+                factors.append(self.factor())
+            arguments = (t.product(*factors),)
+        if power == t.Neg(t.ONE) and name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
+            name, power = f"a{name}", None
+        node = self._call(name, arguments, first)
+        if base is not None and name != "log":
+            raise InputError(f"{self.shown(first)} takes no subscript.", node.span)
+        if base in (t.Num(2), t.Num(10)):
+            node = self._call(f"log{t.whole_number(base or t.ONE)}", arguments, first)
+        elif base is not None and base != t.Sym("e"):
+            node = t.Div(node, t.Call("log", (base,)), span=node.span)
+        return node if power is None else t.Pow(node, power, span=node.span)

@@ -1,0 +1,276 @@
+"""The words that are no keywords: each is a name, a product of letters, or a remark."""
+
+import re
+from collections.abc import Collection
+
+from autoopt.notation.syntax.tokens import CELL, SPACED, Token, closing
+from autoopt.notation.syntax.vocabulary import (
+    GREEK,
+    LOOKALIKES,
+    OPERAND_ENDS,
+    OPERAND_STARTS,
+    OPERATORS,
+    VARIABLE_LETTERS,
+)
+
+_SPELLED = {name[1:]: name for name in GREEK.values()}
+_BREAKS = ("row", "line", "edge", "begin", "end")
+_SPACING = ("&", "quad")
+_WORDLIKE = re.compile(r"(?i)(?=.*[aeiou])(?!.*xy|abc|.*[^aeiouy]{5})[a-z]{3,}|.*[^\x00-\x7f].*")
+
+
+def with_names(tokens: list[Token], known: Collection[str]) -> list[Token]:
+    """`known` holds the names that have values, which settles "lb" against "l b"."""
+    tokens = _with_texts(_without_asides(_joined(tokens)))
+    names = {token.text for n, token in enumerate(tokens) if _is_operand(tokens, n)} | set(known)
+    letters = {token.text for token in tokens if token.kind == "word" and len(token.text) == 1}
+    letters |= {name[0] for name in known if not name[1:2].isalpha()}
+    listed = _listed(tokens)
+    runs = {token.text for token in tokens if token.kind == "word" and len(token.text) > 1}
+    result: list[Token] = []
+    script_end = -1
+    for position, token in enumerate(tokens):
+        if token.kind == "_" and position > script_end and _kind(tokens, position - 1) != "sense":
+            braced = _kind(tokens, position + 1) == "{"
+            script_end = closing(tokens, position + 1) if braced else position + 1
+        text = token.text
+        if token.kind not in ("word", "text"):
+            result.append(token)
+        elif text in _SPELLED and (token.kind == "text" or len(text) > 2 or not letters & {*text}):
+            result.append(token.but("name", _SPELLED[text], token.gap))
+        elif token.kind == "text":
+            is_name = text in names or position <= script_end
+            result.append(_name(token) if is_name else token)
+        elif len(text) == 1 or position <= script_end:
+            result += _letters(token)
+        elif text in known or text in listed or not _is_product(text, letters, runs):
+            is_name = text in names or len(text) < 3
+            result.append(_name(token) if is_name else token.but("text", text, token.gap))
+        else:
+            result += _letters(token)
+    plain = {token.text for token in result if token.kind == "name"}
+    for token in result:
+        if token.text.startswith("\\mathcal{") and token.text[-2] not in plain:
+            token.text = token.text[-2]  # the font matters only where it tells two symbols apart
+    return _without_prose(result)
+
+
+def _kind(tokens: list[Token], position: int) -> str:
+    return tokens[position].kind if 0 <= position < len(tokens) else "row"
+
+
+def _merged(tokens: list[Token], kind: str, text: str) -> Token:
+    token = tokens[0].but(kind, text, tokens[0].gap)
+    token.end = max(part.end for part in tokens)
+    return token
+
+
+def _joined(tokens: list[Token]) -> list[Token]:
+    """With "unit_cost", "well-known" and "l'usine" as one word each, and lookalikes made Latin."""
+    result: list[Token] = []
+    for token in tokens:
+        if token.kind == "word" and len(token.text) == 1 and not token.upright:
+            token.text = token.text.translate(LOOKALIKES)
+        if token.kind == "word" and not token.gap and len(result) > 1 and not result[-1].gap:
+            word, mark = result[-2:]
+            is_text = token.upright or token.outside
+            long = len(word.text) > 2 and len(token.text) > 2
+            joins = (
+                mark.kind == "joiner"
+                or (mark.kind == "_" and (long or (mark.upright and len(word.text) > 1)))
+                or (mark.kind == "-" and is_text and mark.upright == token.upright and long)
+                or (mark.kind == "'" and token.outside)
+            )
+            if word.kind == "word" and joins:
+                result[-2:] = [_merged([word, token], "word", word.text + mark.text + token.text)]
+                continue
+        result.append(token)
+    return result
+
+
+def _is_wordy(token: Token) -> bool:
+    if token.kind != "word" or token.text in _SPELLED:
+        return False
+    if len(token.text) == 1:
+        return token.text >= "\u3400"
+    is_greek_product = len(token.text) < 4 and all(c in GREEK or c.isascii() for c in token.text)
+    if is_greek_product and not token.text.isascii():
+        return token.upright
+    return token.upright or bool(_WORDLIKE.fullmatch(token.text))
+
+
+def _without_asides(tokens: list[Token]) -> list[Token]:
+    """With each remark in brackets, such as "(labour hours)", as one token."""
+    result: list[Token] = []
+    position = 0
+    while position < len(tokens):
+        token = tokens[position]
+        position += 1
+        before = result[-1] if result else token.but("row")
+        apart = token.upright or token.gap or before.kind in (*_BREAKS, *_SPACING)
+        if token.kind in ("(", "[") and apart and before.kind not in (*OPERATORS, "fn", "sense"):
+            end = closing(tokens[position - 1 : position + 60], 0) + position - 1
+            inside = tokens[position:end]
+            kinds = {part.kind for part in inside}
+            words = sum(map(_is_wordy, inside))
+            is_text = (token.upright or token.outside) and words > 1
+            is_sum = kinds & {"+", "-", "*", "/", "rel", "row"} or "domain" in kinds
+            is_label = kinds <= {"st", "num", "domain", "filler", "word"} and "st" in kinds
+            if _kind(tokens, end) in (")", "]") and (is_text or is_label or (words and not is_sum)):
+                result.append(_merged([token, tokens[end]], "aside", ""))
+                position = end + 1
+                continue
+        result.append(token)
+    return result
+
+
+def _with_texts(tokens: list[Token]) -> list[Token]:
+    """With each run of words that is set as text, or reads as such, as one token."""
+    result: list[Token] = []
+    for position, token in enumerate(tokens):
+        if token.kind != "word":
+            result.append(token)
+            continue
+        neighbours = tokens[max(position - 1, 0) : position] + tokens[position + 1 : position + 2]
+        amid = [n for n in neighbours if _is_wordy(n) or (n.worded and n.kind in ("filler", "all"))]
+        small = len(token.text) > 1 or (
+            token.text in "aAIàв" and _kind(tokens, position + 1) == "word"
+        )
+        alone = not any(other.kind in OPERATORS for other in neighbours)
+        is_text = (
+            (_is_wordy(token) and (token.upright or not token.text.isascii() or bool(amid)))
+            or (small and alone and (token.upright or bool(amid)))
+            or (len(token.text) > 1 and token.outside and alone)
+        )
+        if not is_text:
+            result.append(token)
+        elif result and result[-1].kind == "text" and token.gap < CELL:
+            result[-1] = _merged([result[-1], token], "text", f"{result[-1].text} {token.text}")
+        else:
+            result.append(token.but("text", token.text, token.gap))
+    return result
+
+
+def _beside(tokens: list[Token], position: int, step: int) -> tuple[Token | None, bool]:
+    """The next token in that direction, and whether wide space lies between."""
+    wide = False
+    while _kind(tokens, position := position + step) in _SPACING:
+        wide = True
+    return (tokens[position] if 0 <= position < len(tokens) else None), wide
+
+
+def _is_operand(tokens: list[Token], position: int) -> bool:
+    token = tokens[position]
+    if token.kind not in ("word", "text") or token.text.count(" ") > 3:
+        return False
+    (before, _), (after, wide) = _beside(tokens, position, -1), _beside(tokens, position, 1)
+    left, right = before.kind if before else "", after.kind if after else ""
+    if before and left in OPERATORS and not before.worded:
+        return True
+    if left == "num" and not token.gap and not token.upright:
+        return True
+    if left in ("{", "|", "‖") or (left == "(" and right in (")", ",")):
+        return True
+    if after and right in ("+", "-"):
+        return left == "num" or not (wide or token.outside or " " in token.text)
+    if after and right in ("num", "(", "[") and not after.gap and not wide:
+        return not token.upright or right != "num"
+    return right in OPERATORS and after is not None and not (after.worded and token.outside)
+
+
+def _listed(tokens: list[Token]) -> set[str]:
+    """The runs of letters that are declared as one thing, as in "XA, XB >= 0"."""
+    found = set()
+    for position, token in enumerate(tokens):
+        if token.kind == "word" and len(token.text) > 1 and _kind(tokens, position + 1) == ",":
+            end = position
+            while _kind(tokens, end + 1) == "," and _kind(tokens, end + 2) == "word":
+                end += 2
+            starts = _kind(tokens, position - 1) in (*_BREAKS, *_SPACING, ",", "st", "and")
+            if starts and end > position and _kind(tokens, end + 1) in ("rel", "domain"):
+                found |= {part.text for part in tokens[position : end + 1 : 2]}
+    return found
+
+
+def _is_product(run: str, letters: set[str], runs: set[str]) -> bool:
+    if run in ("lb", "ub", "LB", "UB") or not run.isalpha():
+        return False
+    if not run.isascii() or set(run) <= letters | VARIABLE_LETTERS:
+        return True
+    if len(run) > 2 and _WORDLIKE.fullmatch(run):
+        return len(run) == 3 and run[-1] in VARIABLE_LETTERS and run[1] in letters
+    overlaps = any(
+        other != run and len(other) < 4 and ({*other} < {*run} or {*run} < {*other})
+        for other in runs
+        if not _WORDLIKE.fullmatch(other)
+    )
+    return run[-1] in VARIABLE_LETTERS or overlaps or bool(letters & set(run))
+
+
+def _name(token: Token) -> Token:
+    word = re.sub(r"\W+", "_", token.text).replace("_", "\\_")
+    name = token.but("name", f"\\mathit{{{word}}}" if len(word) > 1 else word, token.gap)
+    name.worded = len(word) > 1
+    return name
+
+
+def _letters(token: Token) -> list[Token]:
+    letters = []
+    for offset, letter in enumerate(token.text):
+        letters.append(token.but("name", GREEK.get(letter, letter), 0 if offset else token.gap))
+        letters[-1].run = offset > 0
+        if len(token.text) > 1 and token.end - token.start == len(token.text):
+            letters[-1].start, letters[-1].end = token.start + offset, token.start + offset + 1
+    return letters
+
+
+def _without_prose(tokens: list[Token]) -> list[Token]:
+    """Within a sentence, only the keywords that bear on the mathematics beside it are kept."""
+    result: list[Token] = []
+    weak: list[Token] = []
+    start = 0
+    while start < len(tokens):
+        end = start
+        while end < len(tokens) and _is_in_sentence(tokens, end):
+            end += 1
+        stretch = tokens[start : max(end, start + 1)]
+        start += len(stretch)
+        if not any(token.kind == "text" for token in stretch):
+            result += stretch
+            continue
+        following = next((t for t in tokens[end : end + 9] if t.kind not in (*_BREAKS, ":")), None)
+        leads = following is not None and following.kind in OPERAND_STARTS - {"sense"} | {"-"}
+        trails = bool(result) and result[-1].kind in (*OPERAND_ENDS, "edge")
+        for place, token in enumerate(stretch):
+            is_last = all(other.kind in ("filler", ",") for other in stretch[place + 1 :])
+            if token.kind == "sense" and leads and not any(t.kind == "." for t in stretch[place:]):
+                weak += [] if is_last else [token]
+            elif not (
+                token.kind in ("domain", "all", ".", "aside")
+                or (token.kind in ("st", "where") and (leads or not place))
+                or (token.kind in ("forall", "and", "big") and is_last and leads)
+                or (token.kind in ("forall", "if", "else") and not place and trails)
+            ):
+                text = token.text if token.kind in ("text", "num") else ""
+                if result and result[-1].kind == "text":
+                    earlier = result.pop()
+                    token = _merged([earlier, token], "text", f"{earlier.text} {text}".strip())
+                else:
+                    token = token.but("text", text, max(token.gap, SPACED))
+            result.append(token)
+    if weak and sum(token.kind == "sense" for token in result) > len(weak):
+        for token in weak:  # "we maximize the profit", before the model says so itself
+            token.kind = "text"
+    return result
+
+
+def _is_in_sentence(tokens: list[Token], position: int) -> bool:
+    token = tokens[position]
+    if token.kind in ("text", "aside") or (token.worded and token.kind != "name"):
+        return True
+    if not (token.upright or token.outside):
+        return token.kind in ("unknown", "!") and _kind(tokens, position - 1) == "text"
+    if token.kind == "num":
+        sides = {_kind(tokens, position - 1), _kind(tokens, position + 1)}
+        return not sides & {*OPERATORS, "name", "(", "dots"}
+    return token.kind in (",", ".", "unknown", "!", "joiner", "%")

@@ -1,0 +1,445 @@
+"""The tree of a formulation. Nodes are frozen, and equal whatever their place in the text."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from autoopt.transcript import Span
+
+NOWHERE = Span(0, 0)
+_DECORATION = re.compile(r"\\(?:bar|hat|tilde|underline|check|dot|mathit)\{|(?:(?<!\\)_|[\^']).*")
+
+
+@dataclass(frozen=True)
+class Node:
+    span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+
+# Expressions
+
+
+@dataclass(frozen=True)
+class Num(Node):
+    value: float
+    digits: str = field(default="", compare=False, repr=False)  # x_{01} may be two indices
+
+
+@dataclass(frozen=True)
+class Label(Node):
+    """An index value that is a name, such as the A of x_A."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Index(Node):
+    """A running index."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Sym(Node):
+    """A variable, parameter or named set. `name` is LaTeX, with any decoration but no index."""
+
+    name: str
+    indices: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dots(Node):
+    pass
+
+
+@dataclass(frozen=True)
+class Group(Node):
+    """Brackets as written, before it is known whether they hold arguments or a factor."""
+
+    items: tuple[Node, ...]
+    bracket: str = "("
+
+
+@dataclass(frozen=True)
+class Add(Node):
+    terms: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Neg(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Mul(Node):
+    factors: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Div(Node):
+    top: Node
+    bottom: Node
+
+
+@dataclass(frozen=True)
+class Pow(Node):
+    base: Node
+    exponent: Node
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    """A built-in function. "norm" takes its order second, "E" its random symbols after, and
+    "entry" its indices.
+    """
+
+    function: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Apply(Node):
+    """A function that the text names but never defines."""
+
+    function: Sym
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Transpose(Node):
+    operand: Node
+
+
+@dataclass(frozen=True)
+class Matrix(Node):
+    rows: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Binder(Node):
+    """Indices and the set that they run over. Several names take the parts of a tuple."""
+
+    names: tuple[str, ...]
+    domain: Node | None = None
+
+
+@dataclass(frozen=True)
+class Scope(Node):
+    binders: tuple[Binder, ...] = ()
+    conditions: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Big(Node):
+    """A sum, prod, min or max over indices."""
+
+    operator: str
+    scope: Scope
+    body: Node
+
+
+@dataclass(frozen=True)
+class Piecewise(Node):
+    """Each value holds where all of its conditions do. "Otherwise" has none."""
+
+    values: tuple[Node, ...]
+    conditions: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class Probability(Node):
+    events: tuple[Node, ...]
+
+
+# Sets
+
+
+@dataclass(frozen=True)
+class Range(Node):
+    """The integers from `start` to `stop`, both included."""
+
+    start: Node
+    stop: Node
+    step: int = 1
+
+
+@dataclass(frozen=True)
+class Listed(Node):
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Interval(Node):
+    low: Node
+    high: Node
+    relations: tuple[str, str] = (">=", "<=")
+
+
+@dataclass(frozen=True)
+class Numbers(Node):
+    """The reals "R" or integers "Z", perhaps with a `sign` such as ">=" against zero."""
+
+    kind: str
+    sign: str = ""
+
+
+@dataclass(frozen=True)
+class Space(Node):
+    """Vectors or matrices with entries in `base`."""
+
+    base: Node
+    sizes: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class SetOp(Node):
+    """The "union", "meet", "minus" or "times" of two sets."""
+
+    operator: str
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True)
+class Builder(Node):
+    element: Node
+    conditions: tuple[Node, ...]
+
+
+# Statements
+
+
+@dataclass(frozen=True)
+class Relation(Node):
+    """`operator` is <=, >=, =, <, >, !=, "in", "notin", "sim", ":=" (a definition), or "names",
+    for the first link of g(x) = x + y <= 4.
+    """
+
+    left: Node
+    operator: str
+    right: Node
+
+
+@dataclass(frozen=True)
+class Either(Node):
+    options: tuple[tuple[Node, ...], ...]
+
+
+@dataclass(frozen=True)
+class ForAll(Node):
+    scope: Scope
+    body: Node
+
+
+@dataclass(frozen=True)
+class Robust(Node):
+    """`body` holds for all values of the `uncertain` symbols that meet the rows `within`."""
+
+    uncertain: tuple[Sym, ...]
+    within: tuple[Node, ...]
+    body: Node
+
+
+@dataclass(frozen=True)
+class Objective(Node):
+    sense: str
+    body: Node
+    name: Node | None = None
+
+
+@dataclass(frozen=True)
+class Problem(Node):
+    """The whole problem; among constraints, a follower; in an expression, its optimal value."""
+
+    objectives: tuple[Objective, ...]
+    decides: tuple[Node, ...] = ()
+    constraints: tuple[Node, ...] = ()
+    closed: bool = field(default=False, compare=False)  # by braces: it takes no further rows
+
+
+@dataclass(frozen=True)
+class Mark(Node):
+    """A keyword or a remark between the statements of a row."""
+
+    kind: str
+    text: str = ""
+
+
+N = TypeVar("N", bound=Node)
+ZERO, ONE = Num(0), Num(1)
+FLIPPED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
+NEGATED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
+BINARY = Listed((ZERO, ONE))
+EVERY_VARIABLE = Sym("")
+
+
+def parts(node: Node) -> list[Any]:
+    return [getattr(node, name) for name in node.__match_args__]  # type: ignore[var-annotated]
+
+
+def children(node: Node) -> list[Node]:
+    found: list[Node] = []
+    _gather(parts(node), found)
+    return found
+
+
+def _gather(values: Any, found: list[Node]) -> None:
+    for value in values:
+        if isinstance(value, Node):
+            found.append(value)
+        elif isinstance(value, tuple):
+            _gather(value, found)
+
+
+def walk(*roots: Node) -> Iterator[Node]:
+    """Every node, parents first and in the order written."""
+    stack = list(reversed(roots))
+    while stack:
+        node = stack.pop()
+        yield node
+        if type(node) is Sym:
+            stack += node.indices[::-1]
+        elif type(node) is not Num:
+            stack += children(node)[::-1]
+
+
+def find(kind: type[N], *roots: Node) -> list[N]:
+    return [node for node in walk(*roots) if isinstance(node, kind)]
+
+
+def names_in(*roots: Node) -> set[str]:
+    return {node.name for node in walk(*roots) if isinstance(node, Sym)}
+
+
+def mapped(node: N, change: Callable[[Any], Node]) -> N:
+    """The node with `change` applied to each of its children."""
+
+    def visit(value: Any) -> Any:
+        if isinstance(value, Node):
+            return change(value)
+        return tuple(map(visit, value)) if isinstance(value, tuple) else value
+
+    if isinstance(node, Num | Index) or (isinstance(node, Sym) and not node.indices):
+        return node
+    return type(node)(*map(visit, parts(node)), span=node.span)
+
+
+def substitute(node: Any, values: dict[Node, Node]) -> Any:
+    """The tree with each symbol or index that is a key of `values` replaced."""
+    if isinstance(node, Sym | Index) and node in values:
+        return values[node]
+    return mapped(node, lambda child: substitute(child, values))
+
+
+def bound_names(scope: Scope) -> list[str]:
+    return [name for binder in scope.binders for name in binder.names]
+
+
+def free_indices(node: Node) -> list[str]:
+    """The indices that nothing inside the node binds, in the order written."""
+    if isinstance(node, Index):
+        return [node.name]
+    found = dict.fromkeys(name for child in children(node) for name in free_indices(child))
+    own = bound_names(node.scope) if isinstance(node, Big | ForAll) else ()
+    return [name for name in found if name not in own]
+
+
+def quantified(scope: Scope, body: Node) -> Node:
+    """`body` for all of `scope`, as one quantifier."""
+    if not scope.binders and not scope.conditions:
+        return body
+    inner, core = opened(body)
+    merged = Scope(scope.binders + inner.binders, scope.conditions + inner.conditions)
+    return ForAll(merged, core, span=body.span)
+
+
+def opened(statement: Node) -> tuple[Scope, Node]:
+    """A statement's quantifier, which may be empty, and what it quantifies."""
+    if isinstance(statement, ForAll):
+        return statement.scope, statement.body
+    return Scope(), statement
+
+
+def join(first: Span, last: Span) -> Span:
+    return Span(min(first.start, last.start), max(first.end, last.end))
+
+
+def product(*factors: Node) -> Node:
+    flat = [f for item in factors for f in (item.factors if isinstance(item, Mul) else (item,))]
+    if len(flat) == 1:
+        return flat[0]
+    return Mul(tuple(flat), span=join(flat[0].span, flat[-1].span))
+
+
+def terms_of(node: Node) -> tuple[Node, ...]:
+    return node.terms if isinstance(node, Add) else (node,)
+
+
+def unsigned(node: Node) -> Node:
+    return unsigned(node.operand) if isinstance(node, Neg) else node
+
+
+def is_letter(node: Node) -> bool:
+    return isinstance(node, Sym) and not node.indices
+
+
+def stem(name: str) -> str:
+    """A name without its accents and scripts: the x of \\bar{x}^{+}."""
+    return _DECORATION.sub("", name).rstrip("}") if len(name) > 1 else name
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.factors if isinstance(node, Mul) else (node,)
+
+
+def total(terms: Sequence[Node]) -> Node:
+    flat = [term for item in terms for term in terms_of(item)]
+    return flat[0] if len(flat) == 1 else Add(tuple(flat), span=join(flat[0].span, flat[-1].span))
+
+
+def whole_number(node: Node) -> int | None:
+    if isinstance(node, Neg):
+        value = whole_number(node.operand)
+        return None if value is None else -value
+    return int(node.value) if isinstance(node, Num) and node.value % 1 == 0 else None
+
+
+def literal(value: float | str) -> Node:
+    if isinstance(value, str):
+        return Label(value)
+    return Neg(Num(-value)) if value < 0 else Num(value)
+
+
+def rewritten(node: Any, change: Callable[[Any], Node]) -> Any:
+    """The tree with `change` applied to every node, children first."""
+    return change(mapped(node, lambda child: rewritten(child, change)))
+
+
+def swapped(node: Node, old: Node, new: Node) -> Node:
+    """The tree with `new` in the place of the very node `old`."""
+    return new if node is old else mapped(node, lambda child: swapped(child, old, new))
+
+
+def each_row(problem: Problem, change: Callable[[Node], list[Node]]) -> Problem:
+    """The problem with each statement, at any depth, replaced by those that `change` gives."""
+
+    def rows(statements: Sequence[Node]) -> tuple[Node, ...]:
+        return tuple(
+            quantified(scope, changed)
+            for scope, core in map(opened, statements)
+            for changed in (change(visit(core)))
+        )
+
+    def visit(node: Any) -> Any:
+        if isinstance(node, Either):
+            return replace(node, options=tuple(map(rows, node.options)))
+        if isinstance(node, Probability):
+            return replace(node, events=rows(node.events))
+        if isinstance(node, Robust):
+            return replace(node, within=rows(node.within), body=visit(node.body))
+        if isinstance(node, Problem):
+            objectives = tuple(map(visit, node.objectives))
+            return replace(node, objectives=objectives, constraints=rows(node.constraints))
+        return mapped(node, visit)
+
+    return visit(problem)
