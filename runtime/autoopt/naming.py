@@ -60,12 +60,12 @@ def solved(result: Result, solution: solver.Solution, translation: Translation) 
         sensitivity=_sensitivity(solution, translation),
         conflict=_conflict(solution.conflict, translation) if solution.conflict else (),
         ray=_values(solution.ray.direction, translation) if solution.ray else {},
-        split=_split(solution.split, translation),
+        split=solution.split and _split(solution.split, translation),
     )
 
 
 def progress(state: solver.Progress, translation: Translation) -> Progress:
-    split = _split(state.split, translation)
+    split = _split(state, translation) if state.upper or state.lower else None
     return Progress(state.stage, state.seconds, state.objective, state.bound, split)
 
 
@@ -93,11 +93,11 @@ def _values(values: Mapping[str, float], translation: Translation) -> dict[str, 
     }
 
 
-def _split(split: solver.Split | None, translation: Translation) -> Split | None:
+def _split(split: solver.Split | solver.Progress, translation: Translation) -> Split:
     def named(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(variable.name for name in names if (variable := translation.variable(name)))
 
-    return split and Split(named(split.upper), named(split.lower))
+    return Split(named(split.upper), named(split.lower))
 
 
 def _conflict(conflict: solver.Conflict, translation: Translation) -> tuple[Row, ...]:

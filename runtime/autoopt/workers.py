@@ -70,6 +70,9 @@ def _cores() -> int:
 
 def _serve(connection: Connection, threads: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    if os.name == "posix":
+        # Nothing is forked here, but the lock that Pyomo makes then has no name to leak on a kill.
+        multiprocessing.set_start_method("fork", force=True)
     if threads:
         for variable in "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM":
             os.environ.setdefault(variable, str(threads))

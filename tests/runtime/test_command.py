@@ -2,9 +2,11 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import openpyxl
 import pytest
@@ -68,6 +70,28 @@ def test_people_see_the_problem_then_the_answer(run):
         "Optimal. The optimum is 12, and no feasible point is better.",
     ]
     assert "x₁ + x₂ ≤ 4 binding 3" in lines
+
+
+def test_bounds_are_shown_as_they_were_grouped(run):
+    problem = r"max x + y + z \\ -1 <= x, y <= 4 \\ z <= 9 \\ z \in \mathbb{Z}_+"
+    lines = run("solve", "-", stdin=problem)[1].splitlines()
+    assert [line[14:] for line in lines[3:6]] == ["-1 ≤ x, y ≤ 4", "z ≤ 9", "z ≥ 0 and ∈ ℤ"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")
+@pytest.mark.parametrize("inputs", [["ripples.tex"], ["shifts.tex", "absent.png"]])
+def test_a_terminal_shows_progress_and_then_the_answer(run, inputs):
+    ours, theirs = os.openpty()
+    command, shown = [*AUTOOPT, "solve", *inputs], b""
+    with subprocess.Popen(
+        command, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ):
+        os.close(theirs)
+        with suppress(OSError):  # which is how a terminal ends
+            while piece := os.read(ours, 4096):
+                shown += piece
+    os.close(ours)
+    assert re.search(rb"(Reading|Solving).*The optimum is", shown, re.DOTALL)
 
 
 def test_broken_latex_gets_one_line_with_its_place(run):
@@ -178,5 +202,6 @@ def test_a_linear_program_loads_no_library_that_it_does_not_need():
     )
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     heavy = {"scipy", "casadi", "pyscipopt", "pymoo", "pyomo.environ", "onnxruntime", "PIL", "rich"}
-    assert "highspy" in loaded.stdout.split()
-    assert heavy.isdisjoint(loaded.stdout.split())
+    modules = loaded.stdout.splitlines()[-1].split()
+    assert "highspy" in modules
+    assert heavy.isdisjoint(modules)

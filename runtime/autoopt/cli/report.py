@@ -1,6 +1,7 @@
 """A result for people: the problem as understood, what to check, then the answer."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TextIO, TypeVar
@@ -10,6 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from autoopt.cli.listing import lines_of
 from autoopt.cli.typeset import typeset
 from autoopt.result import Result, Sensitivity
 from autoopt.transcript import Alternative, Doubt, Entity, Span
@@ -137,15 +139,21 @@ class Report:
         if not result.rows:
             self._block(Text("\n").join(map(plain, result.latex.splitlines()[:_MOST_ROWS])))
             return
-        grid = Table.grid(padding=(0, 2))
-        for _ in range(3):
-            grid.add_column(overflow="fold")
-        rows = self._some(_lines(result))
-        for keyword, text, is_doubted in rows:
-            mark = Text("◀ check" * is_doubted, "bold yellow")
-            grid.add_row(Text(keyword, "dim"), plain(text, "yellow" * is_doubted), mark)
-        self._block(grid)
-        self._more(len(_lines(result)) - len(rows))
+        lines = lines_of(result)
+        self._console.print()
+        for line in self._some(lines):
+            keyword = line.keyword
+            text = line.text + "  ◀ check" * line.is_doubted
+            for part in textwrap.wrap(
+                text, max(20, self._console.width - 14), break_on_hyphens=False
+            ):
+                self._line(
+                    Text.assemble(
+                        (f"  {keyword:12}", "dim"), plain(part, "yellow" * line.is_doubted)
+                    )
+                )
+                keyword = ""
+        self._more(len(lines) - len(self._some(lines)))
 
     def _doubts(self, result: Result) -> None:
         if result.doubts:
@@ -176,9 +184,7 @@ class Report:
             steps = [[typeset(name), number(step)] for name, step in result.ray.items()]
             self._table(["It escapes along", "Direction"], steps)
         if result.missing:
-            shapes = [[m.symbol, " × ".join(m.shape) or m.kind] for m in result.missing]
-            self._table(["Missing", "Shape"], shapes)
-            self._block(plain(_DATA_ADVICE, "dim"), 0)
+            self._block(Text(_DATA_ADVICE, "dim"), 0)
         if result.method:
             violation = result.max_violation
             checked = "" if violation is None else f" Largest violation: {violation:.2g}."
@@ -274,7 +280,8 @@ class Report:
 
 
 _DATA_ADVICE = (
-    "`autoopt template INPUT -o data.xlsx` writes a file to fill in and give with --data."
+    "`autoopt template INPUT -o data.xlsx` writes a file to fill in and give with --data.\n"
+    "If one of these symbols is a variable, say so with --variable SYMBOL."
 )
 
 
@@ -298,28 +305,3 @@ def _reason(result: Result) -> str:
 
 def _range(limits: tuple[float, float] | None) -> str:
     return f"{number(limits[0])} to {number(limits[1])}" if limits else ""
-
-
-def _lines(result: Result) -> list[tuple[str, str, bool]]:
-    """The keyword, text and doubtfulness of each line. Bounds that are alike share one."""
-    lines: list[tuple[str, str, bool]] = []
-    last_limit, has_constraints = None, False
-    for row in result.rows:
-        text = typeset(row.latex)
-        is_doubted = row.span is not None and any(
-            doubt.span.start < row.span.end and row.span.start < doubt.span.end
-            for doubt in result.doubts
-        )
-        objective = re.match(r"(min|max) (.*)", text)
-        bound = re.fullmatch(r"([^\W\d][^ ]*) ([≤≥] -?[\d.]+|∈ .*)", text)
-        if objective and not re.search("[≤≥=]", text):
-            lines.append((f"{objective[1]}imize", objective[2], is_doubted))
-        elif bound and bound[2] == last_limit and len(lines[-1][1]) < 70:
-            keyword, earlier, was_doubted = lines.pop()
-            names = earlier.removesuffix(f" {last_limit}")
-            lines.append((keyword, f"{names}, {text}", is_doubted or was_doubted))
-        else:
-            lines.append(("" if has_constraints else "subject to", text, is_doubted))
-            has_constraints = True
-        last_limit = bound and bound[2]
-    return lines
