@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from autoopt.cli.arguments import parse
-from autoopt.errors import InputError
+from autoopt.result import failure
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,13 +19,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         call = parse(arguments)
         status = call.run(call)
         sys.stdout.flush()
-    except InputError as error:
-        print(f"autoopt: {error}", file=sys.stderr)
-        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # The reader, such as `head`, has left. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        print(f"autoopt: {failure(error).message}", file=sys.stderr)
         return 1
     return status

@@ -104,7 +104,8 @@ def load(source: File | str | os.PathLike[str], password: str | None = None) -> 
         raise InputError(f"The file is damaged, or is not the {kind} that its name says.")
     if not _is_text(content):
         raise InputError("The file is not a picture, a PDF or UTF-8 text.")
-    return Text(_decode(content))
+    _check_size(len(content), MAX_TEXT_BYTES, "text")
+    return Text(decode(content))
 
 
 def _is_text(content: bytes) -> bool:
@@ -114,8 +115,7 @@ def _is_text(content: bytes) -> bool:
     )
 
 
-def _decode(content: bytes) -> str:
-    _check_size(len(content), MAX_TEXT_BYTES, "text")
+def decode(content: bytes) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
