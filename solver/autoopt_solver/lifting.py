@@ -24,6 +24,8 @@ from autoopt_solver.problem import Builder, Problem, Row, with_bodies
 
 STRICT = 1e-5
 """What stands for "strictly less" in front of a solver whose own tolerance is 1e-6."""
+_STRICT_INSIDE = 1e-7
+"""An interior point stays inside its piece, so it can come closer to a jump."""
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,11 @@ class Lifted:
     """The value of each added variable, in terms of the original ones."""
 
 
-def lift(problem: Problem, strict: float = STRICT) -> Lifted:
+def lift(problem: Problem, interior: bool = False) -> Lifted:
+    """`interior` gives a form in which each choice of pieces leaves room for an interior point."""
     if problem.is_smooth:
         return Lifted(guarded(problem))
-    lifter = _Lifter(problem, strict)
+    lifter = _Lifter(problem, interior)
     objective = lifter.smooth(problem.objective, None)
     bodies = [lifter.smooth(row.body, row.when) for row in problem.rows]
     added = lifter.builder.rows[len(problem.rows) :]
@@ -107,11 +110,12 @@ def pressures(problem: Problem) -> dict[Expr, set[int]]:
 
 
 class _Lifter:
-    def __init__(self, problem: Problem, strict: float) -> None:
+    def __init__(self, problem: Problem, interior: bool) -> None:
         self.builder = Builder(problem)
         self.definitions: list[Expr] = []
         self._problem = problem
-        self._strict = strict
+        self._interior = interior
+        self._strict = _STRICT_INSIDE if interior else STRICT
         self._pressures = pressures(problem)
         # There a bound on an epigraph variable is of no use, and could take a row's price.
         self._becomes_lp = problem.is_convex and all(
@@ -168,11 +172,14 @@ class _Lifter:
         lo, hi = self._problem.ranges[node]
         exact = -1 in self._pressures[node]
         top = self._variable(node, *(EVERYTHING if self._becomes_lp else (lo, hi)))
-        self.builder.rows += [Row(arg - top, upper=0, when=when) for arg in new]
+        gaps = [top - arg for arg in new]
         if exact:
             switches = self._choose([(node - arg, "<=") for arg in old[:-1]], when)
-            for switch, arg in zip(switches, new, strict=True):
-                self.builder.rows.append(Row(top - arg, upper=0, when=switch))
+            for k, switch in enumerate(switches):
+                self.builder.rows.append(Row(gaps[k], 0 if self._interior else -INF, 0, switch))
+                if self._interior:
+                    gaps[k] += variable(switch)
+        self.builder.rows += [Row(gap, lower=0, when=when) for gap in gaps]
         return top
 
     def _piecewise(self, node: Expr, when: int | None) -> Expr:

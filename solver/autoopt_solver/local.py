@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from autoopt_solver.algebra.expression import Expr, rewrite, with_args
+from autoopt_solver.algebra.expression import Expr, call, rewrite, total, with_args
 from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.backends.compiled import Batch, Graph
 from autoopt_solver.backends.ipopt import Ipopt, Limits
@@ -13,8 +13,7 @@ from autoopt_solver.lifting import lift, pressures
 from autoopt_solver.problem import Builder, Problem, Row
 from autoopt_solver.run import Run
 
-_STRICT = 1e-7
-"""An interior point stays inside its piece, so it can come closer to a jump than other solvers."""
+_FIRM = 100.0
 
 
 class LocalSolver:
@@ -22,9 +21,9 @@ class LocalSolver:
 
     def __init__(self, problem: Problem, run: Run, graph: Graph, iterations: int = 60) -> None:
         self.problem = problem
-        lifted = lift(problem, _STRICT)
+        lifted = lift(problem, interior=True)
         self.smooth = lifted.problem
-        full, self.has_ripples = _with_amplitude(lifted.problem)
+        full, self.has_ripples = _with_dials(lifted.problem)
         self._full = full
         self._complete = Batch(
             graph.inputs(range(problem.size)), graph.column(lifted.definitions), run
@@ -58,22 +57,24 @@ class LocalSolver:
         free: np.ndarray | None = None,
         relax: bool = False,
         trend: bool = False,
+        roam: bool = True,
     ) -> tuple[np.ndarray, bool]:
         """A point of the smooth form, and whether Ipopt converged there.
 
         `relax` lets the user's integers be fractional, and `trend` leaves out the ripples.
+        Without `roam` the objective outweighs the barrier, which keeps `x` in its basin.
         """
         full, size = self._full, self.problem.size
-        start = np.append(self.completed(x), 0.0 if trend else 1.0)
-        start[:-1] = np.clip(start[:-1], self.smooth.lower, self.smooth.upper)
+        start = np.append(self.completed(x), [0.0 if trend else 1.0, 1.0 if roam else _FIRM])
+        start[:-2] = np.clip(start[:-2], self.smooth.lower, self.smooth.upper)
         moving = ~full.integer
         moving[:size] |= relax
-        moving[self._limits.switches] = moving[-1] = False
+        moving[self._limits.switches] = moving[-2:] = False
         if free is not None:
             moving[: len(free)] &= free
         moving &= full.lower < full.upper
         if not moving.any():
-            return start[:-1], True
+            return start[:-2], True
         [row_lower], [row_upper] = self._limits(start[None])
         # A row that no moving variable can mend would only make Ipopt fail.
         reach = np.bincount(self._row_of, moving[self._column_of], len(row_lower))
@@ -84,9 +85,9 @@ class LocalSolver:
             row_lower, row_upper = row_lower - 1e-9 * equations, row_upper + 1e-9 * equations
         box = np.where(moving, full.lower, start), np.where(moving, full.upper, start)
         result, converged = self._ipopt(start, Limits(*box, row_lower, row_upper))
-        return np.where(np.isfinite(result), result, start).clip(*box)[:-1], converged
+        return np.where(np.isfinite(result), result, start).clip(*box)[:-2], converged
 
-    def polish(self, x: np.ndarray) -> tuple[list[np.ndarray], bool]:
+    def polish(self, x: np.ndarray, roam: bool = False) -> tuple[list[np.ndarray], bool]:
         """Local optima from `x`, and whether Ipopt converged.
 
         A costly root holds its variable at 0 with an infinite slope, on which Ipopt cannot
@@ -94,13 +95,14 @@ class LocalSolver:
         """
         start = self.completed(x)
         held = self._cusps & (start < 1e-9)
-        point, converged = self.solve(np.where(held, 0.0, start), ~held if held.any() else None)
+        free = ~held if held.any() else None
+        point, converged = self.solve(np.where(held, 0.0, start), free, roam=roam)
         points = [point, self.on_bounds(point, 1e-7)]
         if not converged:
             arrived = self._cusps & (point < 1e-4)
             free = ~arrived if (arrived != held).any() else None
             if free is not None or held.any():
-                point, converged = self.solve(np.where(arrived & ~held, 0.0, point), free)
+                point, converged = self.solve(np.where(arrived & ~held, 0.0, point), free, roam=roam)
                 points += [point, self.on_bounds(point, 1e-7)]
         return [point[: self.problem.size] for point in points], converged
 
@@ -125,13 +127,13 @@ class RowLimits:
         return np.where(off, -INF, self._lower), np.where(off, INF, self._upper)
 
 
-def _with_amplitude(problem: Problem) -> tuple[Problem, bool]:
-    """The problem with one more variable, which scales each wave of many periods in the objective.
+def _with_dials(problem: Problem) -> tuple[Problem, bool]:
+    """The problem with two more variables: the amplitude of the objective's ripples, and its weight.
 
-    At 0 the waves are replaced by their mean, and what remains is the trend beneath them.
+    Ripples are waves of many periods. At amplitude 0 what remains is the trend beneath them.
     """
     builder = Builder(problem)
-    amplitude = builder.variable(0, 1)
+    amplitude, weight = builder.variable(0, 1), builder.variable(1, _FIRM)
 
     def rule(node: Expr, args: list[Expr]) -> Expr:
         new = with_args(node, args)
@@ -142,4 +144,20 @@ def _with_amplitude(problem: Problem) -> tuple[Problem, bool]:
         return new
 
     [objective] = rewrite([problem.objective], rule)
-    return replace(builder.build(), objective=objective), objective is not problem.objective
+    builder.objective = weight * objective
+    builder.rows = [_in_logarithms(row, problem) for row in problem.rows]
+    return builder.build(), objective is not problem.objective
+
+
+def _in_logarithms(row: Row, problem: Problem) -> Row:
+    """A floor under a long product, as one under a sum, which a Newton step can follow."""
+    if len(row.body.terms) != 1:
+        return row
+    [(weight, product)] = row.body.terms
+    least, most = sorted((limit - row.body.offset) / weight for limit in (row.lower, row.upper))
+    factors = [product]
+    while any(factor.op == "mul" for factor in factors):
+        factors = [part for f in factors for part in (f.args if f.op == "mul" else [f])]
+    if len(factors) < 5 or least <= 0 or any(problem.ranges[f][0] < 0 for f in factors):
+        return row
+    return Row(total(call("log", f) for f in factors), math.log(least), math.log(most), row.when)

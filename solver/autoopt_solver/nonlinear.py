@@ -11,7 +11,7 @@ from autoopt_solver.backends.compiled import Graph
 from autoopt_solver.bobd.genetic import Box
 from autoopt_solver.bobd.settings import GLANCE, PAPER, PLAIN_GA, TUNED, Settings
 from autoopt_solver.bobd.solve import Bobd
-from autoopt_solver.escape import FAR, unless_escaping
+from autoopt_solver.escape import FAR, reach, unless_escaping
 from autoopt_solver.lifting import lift, with_big_m
 from autoopt_solver.local import LocalSolver
 from autoopt_solver.options import Method, ModelError
@@ -41,7 +41,7 @@ def optimise(problem: Problem, run: Run, method: Method, effort: float) -> Outco
         outcome = _scip_alone(problem, run)
     else:
         outcome = _automatic(problem, run, effort)
-    if outcome.direction is not None:
+    if outcome.status == "unbounded":
         return outcome
     outcome = tidy(problem, restored(problem, outcome))
     if not outcome.is_verdict and _floor(problem) > outcome.bound:
@@ -92,7 +92,7 @@ def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
     outcome = _search(bobd, problem, starts, effort, GLANCE)
     if _is_at_floor(problem, outcome) or run.halted():
         return outcome
-    if outcome.x is not None and abs(outcome.x).max() > FAR:
+    if outcome.x is not None and reach(problem, outcome.x).max() > FAR:
         with run.muted():
             if (escaped := unless_escaping(problem, outcome, run)).is_verdict:
                 return escaped

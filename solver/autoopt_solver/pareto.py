@@ -110,7 +110,11 @@ class _Targets:
             shortfall = (self._values([start]) - target).max()
             free = np.arange(self._family.size) <= size
             x, _ = self._local.solve(np.concatenate([start, [shortfall], target]), free)
-        return tidy(self._problem, found(self._problem, "", [x])).x
+        point = found(self._problem, "", [x])
+        rounded = tidy(self._problem, point).x
+        if point.x is None or rounded is None:
+            return None
+        return rounded if np.diff(self._values([point.x, rounded]), axis=0).max() < 1e-8 else point.x
 
     def undominated(self, end: np.ndarray) -> np.ndarray:
         """The end point, or one that ties with it in its own objective and is better in others."""

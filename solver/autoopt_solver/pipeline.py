@@ -37,6 +37,7 @@ def solve_model(source: Any, options: Options) -> Solution:
         run.names, run.sense = model.names, model.leader.senses[0]
         several = len(model.leader.objectives) > 1
         solution = _front(model, run) if several else _single(model, run)
+    run.raise_failure()
     message = solution.message or _MESSAGES.get(solution.status, "")
     if run.stopped and message:
         message = f"{_STOPS[run.stopped]} {message}"
@@ -79,7 +80,7 @@ def _single(model: Model, run: Run) -> Solution:
 
 
 def _checked(model: Model, outcome: Outcome, run: Run) -> Solution:
-    bound = run.sense * outcome.bound if math.isfinite(outcome.bound) else None
+    bound = run.sense * min(outcome.bound, outcome.value) if math.isfinite(outcome.bound) else None
     solution = Solution(outcome.status, outcome.method, outcome.message, bound=bound)
     plain = not model.robust and not model.leader.followers
     if outcome.x is None:

@@ -9,7 +9,7 @@ from autoopt_solver.algebra.calculus import quadratic
 from autoopt_solver.backends import highs
 from autoopt_solver.lifting import lift, with_big_m
 from autoopt_solver.options import Method, ModelError
-from autoopt_solver.problem import Outcome, Problem, bounded, excess, found, tidy
+from autoopt_solver.problem import Outcome, Prices, Problem, bounded, excess, found, tidy
 from autoopt_solver.run import Run
 from autoopt_solver.solution import TOLERANCE
 
@@ -20,6 +20,29 @@ def optimise(
     """`effort` scales the work spent on a problem that is not proved quickly."""
     if (settled := _by_inspection(problem)) is not None:
         return settled
+    unit = objective_unit(problem)
+    if unit == 1:
+        return _routed(problem, run, method, ranging, effort)
+    before, run.unit = run.unit, run.unit * unit
+    scaled = replace(problem, objective=problem.objective * (1 / unit))
+    outcome = _routed(scaled, run, method, ranging, effort)
+    run.unit = before
+    if (prices := outcome.prices) is not None:
+        costs = None if prices.cost_ranges is None else unit * prices.cost_ranges
+        prices = Prices(unit * prices.rows, unit * prices.columns, prices.row_ranges, costs)
+    return replace(outcome, value=unit * outcome.value, bound=unit * outcome.bound, prices=prices)
+
+
+def objective_unit(problem: Problem) -> float:
+    """A power of two that lifts a tiny objective above the solvers' absolute tolerances."""
+    largest = max((abs(weight) for weight, _ in problem.objective.terms), default=1.0)
+    if largest < 1e-3 and not problem.objective.is_linear:
+        least, most = problem.ranges[problem.objective]
+        largest = max(largest, most - least if most - least < math.inf else 0.0)
+    return 2.0 ** math.floor(math.log2(largest)) if 1e-300 < largest < 1e-3 else 1.0
+
+
+def _routed(problem: Problem, run: Run, method: Method, ranging: bool, effort: float) -> Outcome:
     if method in ("auto", "highs"):
         outcome = _on_highs(problem, run, ranging)
         if outcome is None and method == "highs":

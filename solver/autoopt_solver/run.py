@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
@@ -17,6 +17,8 @@ class Run:
         self.names: dict[int, str] = {}
         """Of the user's variables, whose positions hold in every extension of the problem."""
         self.sense = 1.0
+        self.unit = 1.0
+        """What a value of 1 in the problem being solved is worth in the user's objective."""
         self.stopped: Literal["time_limit", "interrupted"] | None = None
         self.work = 0.0
         """Estimated microseconds, counted from iterations and sizes, so the same on any machine."""
@@ -24,6 +26,7 @@ class Run:
         self._best = math.inf
         self._last: tuple[object, ...] = ()
         self._muted = False
+        self._failure: BaseException | None = None
 
     @property
     def seconds(self) -> float:
@@ -36,7 +39,7 @@ class Run:
 
     def halted(self) -> bool:
         if self.stopped is None:
-            if self.options.stop is not None and self.options.stop():
+            if self.options.stop is not None and self._call(self.options.stop):
                 self.stopped = "interrupted"
             elif self.remaining == 0:
                 self.stopped = "time_limit"
@@ -53,14 +56,15 @@ class Run:
         """Tell the caller about a new stage, a better value or another generation."""
         if self.options.progress is None or self._muted:
             return
-        self._best = min(self._best, value)
+        self._best, bound = min(self._best, self.unit * value), self.unit * bound
         state = (stage, self._best, generation)
         if state == self._last:
             return
         self._last = state
         above = set(upper or ())
         levels = [] if upper is None else list(self.names.items())
-        self.options.progress(
+        self._call(
+            self.options.progress,
             Progress(
                 stage,
                 self.seconds,
@@ -69,8 +73,20 @@ class Run:
                 generation,
                 tuple(name for index, name in levels if index in above),
                 tuple(name for index, name in levels if index not in above),
-            )
+            ),
         )
+
+    def _call(self, callback: Callable[..., object], *args: object) -> object:
+        """An exception cannot pass through a native solver, so it waits for `raise_failure`."""
+        try:
+            return callback(*args)
+        except BaseException as error:
+            self._failure, self.stopped = self._failure or error, "interrupted"
+            return None
+
+    def raise_failure(self) -> None:
+        if self._failure is not None:
+            raise self._failure
 
     @contextmanager
     def muted(self) -> Iterator[None]:

@@ -1,8 +1,9 @@
-"""TP1-TP10 of the AutoOpt paper (arXiv:2510.21436, Appendix D), with any number of extra variables."""
+"""TP1-TP10 of the AutoOpt paper (arXiv:2510.21436, Appendix D), at any size."""
 
 from math import pi
 
-from pyomo.core import ConcreteModel, ConstraintList, Objective, Var, cos, exp, log, sqrt, tan
+from _models import finish, variables
+from pyomo.core import ConcreteModel, cos, exp, log, sqrt, tan
 
 BEST = {
     "TP1-0": -13.40190356,
@@ -30,25 +31,6 @@ BEST = {
     "TP10-20": 74551.52663,
     "TP10-50": 232377.1231,
 }
-
-
-def is_hit(solution, best):
-    return solution.objective is not None and solution.objective <= best + 1e-4 * max(1, abs(best))
-
-
-def variables(model, name, bounds):
-    """A list of new variables, one for each pair of bounds."""
-    count = range(1, len(bounds) + 1)
-    model.add_component(name, Var(count, bounds=lambda _, i: bounds[i - 1]))
-    return list(model.component(name).values())
-
-
-def finish(model, objective, rows):
-    model.objective = Objective(expr=objective)
-    model.rows = ConstraintList()
-    for row in rows:
-        model.rows.add(row)
-    return model
 
 
 def instance(name):

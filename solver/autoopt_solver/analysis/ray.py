@@ -1,6 +1,7 @@
 """Directions along which the objective improves for ever."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -99,11 +100,11 @@ def follow(problem: Problem, origin: np.ndarray, direction: np.ndarray) -> list[
         new = with_args(node, args)
         if node.op != "sum" or new.op != "sum":
             return new
-        parts = [
-            abs(w * v) for w, arg in zip(node.data[1], args, strict=True) for v, _ in arg.terms
-        ]
-        noise = 1e-13 * max(parts, default=0.0)
-        return combine(((w, term) for w, term in new.terms if abs(w) > noise), new.offset)
+        noise: dict[Expr, float] = defaultdict(float)
+        for outer, arg in zip(node.data[1], args, strict=True):
+            for inner, term in arg.terms:
+                noise[term] += 1e-13 * abs(outer * inner)
+        return combine(((w, term) for w, term in new.terms if abs(w) > noise[term]), new.offset)
 
     rows = [row for row in problem.rows if row.when is None or origin[row.when] > 0.5]
     curves = rewrite([problem.objective, *(row.body for row in rows)], along)

@@ -49,7 +49,7 @@ def sensitivity(
 
 
 def _clean(number: float) -> float:
-    return 0.0 if abs(number) < 1e-11 else float(number)
+    return 0.0 if abs(number) < 1e-13 else float(number)
 
 
 def is_binding(slack: float, size: float) -> bool:

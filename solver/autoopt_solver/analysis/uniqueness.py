@@ -8,7 +8,7 @@ from autoopt_solver.algebra.calculus import least_eigenvalue, quadratic
 from autoopt_solver.algebra.expression import combine, evaluate, variable
 from autoopt_solver.backends import highs
 from autoopt_solver.problem import Outcome, Problem, Row, found, margin
-from autoopt_solver.router import linear_form
+from autoopt_solver.router import linear_form, objective_unit
 from autoopt_solver.run import Run
 
 _LARGEST_CONTINUOUS = 2000
@@ -25,8 +25,11 @@ def uniqueness(
     assert x is not None
     if problem.size > (_LARGEST_CONTINUOUS if problem.is_continuous else _LARGEST_INTEGER):
         return None, None
-    if _is_strictly_convex(problem) or _is_dual_nondegenerate(problem, outcome):
+    unit = objective_unit(problem)
+    if _is_strictly_convex(problem) or _is_dual_nondegenerate(problem, outcome, unit):
         return True, None
+    problem = replace(problem, objective=problem.objective * (1 / unit))
+    outcome = replace(outcome, value=outcome.value / unit)
     form = linear_form(problem)
     face = None if form is None else _optimal_face(form, outcome)
     if face is None:
@@ -56,12 +59,13 @@ def _is_strictly_convex(problem: Problem) -> bool:
     return least_eigenvalue(hessian) > 1e-9
 
 
-def _is_dual_nondegenerate(problem: Problem, outcome: Outcome) -> bool:
+def _is_dual_nondegenerate(problem: Problem, outcome: Outcome, unit: float) -> bool:
     """In a linear program, as many priced limits as variables pin the optimum to one vertex."""
     prices = outcome.prices
     if prices is None or not problem.is_linear:
         return False
-    return int((abs(np.concatenate([prices.rows, prices.columns])) > 1e-7).sum()) == problem.size
+    priced = abs(np.concatenate([prices.rows, prices.columns])) > 1e-7 * unit
+    return int(priced.sum()) == problem.size
 
 
 def _optimal_face(form: Problem, outcome: Outcome) -> Problem | None:

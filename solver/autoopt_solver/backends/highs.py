@@ -97,6 +97,11 @@ def solve(problem: Problem, run: Run, nodes: int | None = None, ranging: bool = 
     solution = highs.getSolution()
     x = np.array(solution.col_value) if solution.value_valid else None
     outcome = found(problem, "highs", [x])
+    if form.products and x is not None and abs(x).max() > 1e4:
+        # HiGHS adds a trace of curvature, which gives even an unbounded program an optimum.
+        escape = _without_optimum(problem, run)
+        if escape.direction is not None:
+            return escape
     if not problem.is_continuous:
         if x is not None and outcome.x is None:
             outcome = _with_whole_values_fixed(problem, x, run)

@@ -51,7 +51,7 @@ class Scip:
             model.addCons(objective - top <= 0)
             objective = top
         model.setObjective(objective)
-        self._meter = _Meter(run, len(problem.nodes))
+        self._meter = _Meter(run, problem.nodes)
         model.includeEventhdlr(self._meter, "meter", "counts work and polls for a stop")
         self._cutoff = INF
         self.failed = False
@@ -161,9 +161,15 @@ def _kind(lower: float, upper: float, integer: bool) -> str:
 class _Meter(pyscipopt.Eventhdlr):
     """Charges the run for SCIP's nodes, cuts and simplex iterations, and stops SCIP at a limit."""
 
-    def __init__(self, run: Run, size: int) -> None:
+    def __init__(self, run: Run, nodes: list[Expr]) -> None:
         self._run = run
-        self._size = size
+        self._size = len(nodes)
+        factors: dict[Expr, int] = {}
+        for node in nodes:
+            factors[node] = sum(map(factors.__getitem__, node.args)) if node.op == "mul" else 1
+        # A cut for a product of up to 14 factors takes an LP over the corners of their box.
+        longest = max(count for count in factors.values() if count <= 14)
+        self._cut_cost = 8 + 0.15 * 2**longest
         self._iterations = self._cuts = self._events = 0
         self.limit = 0.0
 
@@ -177,11 +183,11 @@ class _Meter(pyscipopt.Eventhdlr):
             self._cuts += 1
             if self._cuts % 32:
                 return
-            # SCIP can cut one unbounded node for ever, each time more slowly.
-            run.work += 32 * (8 + 0.2 * max(self._cuts - 1000 - 20 * self._size, 0))
+            # SCIP can go on cutting one unbounded node for ever, each time more slowly.
+            surplus = max(model.getNLPRows() - 200 - 20 * self._size, 0)
+            run.work += 32 * (self._cut_cost + surplus)
         else:
             run.work += 35 + self._size
-            self._cuts %= 32
         self._events += 1
         if self._events % 16 == 0:
             _allow_time(model, run)

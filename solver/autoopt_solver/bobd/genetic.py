@@ -98,6 +98,10 @@ class Population:
         fresh[1:] = (both.points[1:] != both.points[:-1]).any(axis=1)
         return both[np.flatnonzero(fresh)[:size]]
 
+    def excused(self) -> "Population":
+        """The members in order of value, as if all were feasible."""
+        return Population.ranked(self.points, self.values, np.zeros(len(self)))
+
     def valleys(self, axis: int, home: float) -> "Population":
         """Of members along one axis, those that outrank both neighbours, apart from near `home`."""
         ranks = self.points[:, axis].argsort()

@@ -156,7 +156,7 @@ class Search:
         if settings.restarts and size > 1 and (number == 0 or self.best.beats(result, _SAME)):
             # The population may have crowded into one basin, and fresh starts cost little.
             for point in points[: 1 + int(budget / 4 / self._local.cost)]:
-                result = result.joined(self._polish(point, relax=True), 1)
+                result = result.joined(self._polish(point, fresh=True), 1)
         return result
 
     def _sweep(self, budget: float) -> None:
@@ -167,16 +167,21 @@ class Search:
         self.upper = self._seed_split
         axes = np.flatnonzero(self.upper)
         count = self._affordable(budget / max(len(axes), 1), 6, 64)
-        gained = len(axes) > 0
+        gained, kept = len(axes) > 0, _VALLEYS + len(axes) // 3
         while gained:
-            before, valleys = self.best, self.best[:0]
+            before = self.best
+            valleys = lures = before[:0]
             for axis in self._rng.permutation(axes):
                 if self._done():
                     return
                 start = self.best.points[0]
                 line = self._evaluate(self._box.along(start, axis, count, self._rng))
-                valleys = valleys.joined(line.valleys(axis, start[axis]), _VALLEYS)
-            for point in self.best.points if self.best.beats(before, _SAME) else valleys.points:
+                valleys = valleys.joined(line.valleys(axis, start[axis]), kept)
+                # Where a row forbids a better value, the other variables may be able to make room.
+                excused = line.excused().valleys(axis, start[axis])[:2]
+                lures = lures.joined(excused[excused.values < before.values[0]], kept)
+            moved = self.best.beats(before, _SAME)
+            for point in self.best.points if moved else [*valleys.points, *lures.points]:
                 self._polish(point)
             gained = self.best.beats(before, _NOTABLE)
 
@@ -239,19 +244,22 @@ class Search:
             point = self._local.solve(self.best.points[0], trend=True)[0][None, : self.problem.size]
             self._polish(self._evaluate(point).points[0])
 
-    def _polish(self, point: np.ndarray, relax: bool = False) -> Population:
-        """Solve in all variables, with a fine scan of the one-variable blocks in between."""
+    def _polish(self, point: np.ndarray, fresh: bool = False) -> Population:
+        """Solve in all variables, with a fine scan of the one-variable blocks in between.
+
+        A `fresh` point has nothing to lose, so it may leave its basin and its whole values.
+        """
         problem = self.problem
         result = self._keep(self._judge(problem.clip(point[None, : problem.size])))
         if not self._settings.polish or self._run.halted() or (self.optima and self._done()):
             return result
-        if relax and not problem.is_continuous:
+        if fresh and not problem.is_continuous:
             fractional = self._local.solve(point, relax=True)[0][: problem.size]
             point = problem.clip(
                 fractional + problem.integer * self._rng.uniform(-0.4, 0.4, len(point))
             )
         for _ in range(4):
-            points, converged = self._local.polish(point)
+            points, converged = self._local.polish(point, roam=fresh)
             polished = self._judge(np.array(points))
             advanced = polished.beats(self.best, _SAME / 10)
             result = self._keep(result.joined(polished, 1))
@@ -265,7 +273,7 @@ class Search:
                 result = self._keep(scanned)
             elif converged or not advanced:
                 break
-            point = result.points[0]
+            point, fresh = result.points[0], False
         return result
 
     def _rescanned(self, member: Population) -> Population:
