@@ -3,11 +3,11 @@
 import argparse
 import dataclasses
 import json
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import cv2
-from torch import nn
 
 from autoopt.inference import SHIPPED, Models
 from autoopt.reading import vocabulary
@@ -43,11 +43,6 @@ def synthesize(arguments: list[str]) -> None:
         path.with_suffix(".json").write_text(json.dumps(rows, indent=1), "utf-8")
 
 
-def _network(name: str, tiny: bool) -> nn.Module:
-    task = training.TASKS[name]
-    return task.network(*task.tiny * tiny)
-
-
 def train(arguments: list[str]) -> None:
     """Train the recognizer or the finder. Run the same command again to resume."""
     parser = _parser("train", train.__doc__)
@@ -56,18 +51,20 @@ def train(arguments: list[str]) -> None:
     parser.add_argument("run", type=Path, help="the folder for checkpoints")
     start = parser.add_mutually_exclusive_group()
     start.add_argument("--start", type=Path, default=SHIPPED, help="models to continue from")
-    start.add_argument("--fresh", action="store_true", help="start from random weights")
-    start.add_argument("--tiny", action="store_true", help="a small new network, to try the code")
+    start.add_argument("--fresh", choices=("tiny", "small", "large"), help="a new network")
     for field in dataclasses.fields(training.Plan):
         option = "--" + field.name.replace("_", "-")
         parser.add_argument(option, type=field.type, default=field.default, help="%(default)s")
     args = parser.parse_args(arguments)
-    model = _network(args.network, args.tiny)
-    if not (args.fresh or args.tiny):
+    task = training.TASKS[args.network]
+    if args.fresh:
+        model = task.network(*task.sizes[args.fresh])
+    else:
+        model = task.network(*Models(args.start).about("reader")[args.network])
         exporting.load_shipped(model, args.start / "reader")
     plan = training.Plan(*(getattr(args, f.name) for f in dataclasses.fields(training.Plan)))
     checkpoint = args.run / f"{args.network}.pt"
-    training.train(training.TASKS[args.network], model, args.materials, checkpoint, plan)
+    training.train(task, model, args.materials, checkpoint, plan)
 
 
 def onnx(arguments: list[str]) -> None:
@@ -75,17 +72,23 @@ def onnx(arguments: list[str]) -> None:
     parser = _parser("onnx", onnx.__doc__)
     parser.add_argument("run", type=Path)
     parser.add_argument("models", type=Path, help="the folder to give to `autoopt solve --models`")
-    parser.add_argument("--tiny", action="store_true", help="the run was trained with --tiny")
     args = parser.parse_args(arguments)
     names = [name for name in training.TASKS if (args.run / f"{name}.pt").exists()]
     if not names:
         parser.error(f"{args.run} holds no checkpoint of the recognizer or the finder")
+    folder = args.models / "reader"
+    # A network that the run did not train is kept, or else taken from the shipped reader.
+    if len(names) < len(training.TASKS) and not folder.exists():
+        shutil.copytree(SHIPPED / "reader", folder)
+    sizes = Models(args.models).about("reader") if len(names) < len(training.TASKS) else {}
     for name in names:
-        model = _network(name, args.tiny)
-        model.load_state_dict(load_checkpoint(args.run / f"{name}.pt")["weights"])
-        for file, parity in exporting.export(model, args.models / "reader").items():
+        saved = load_checkpoint(args.run / f"{name}.pt")
+        model = training.TASKS[name].network(*saved["size"])
+        model.load_state_dict(saved["weights"])
+        sizes[name] = saved["size"]
+        for file, parity in exporting.export(model, folder).items():
             print(f"{file}: differs by {parity.graph:.1g}, and by {parity.stored:.1g} in int8")
-    write_manifest(args.models / "reader")
+    write_manifest(folder, **sizes)
 
 
 def evaluate(arguments: list[str]) -> None:

@@ -1,5 +1,6 @@
 """Training examples for both networks, packed as bytes, and a pool that reuses them."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -141,7 +142,8 @@ class Pool:
             self.added[shape] += len(records)
 
     def batch(self) -> tuple[Shape, torch.Tensor]:
-        shape = self.chance.weighted({s: n / self._batch_size(s) for s, n in self.added.items()})
+        # For their cost, small rows teach the most.
+        shape = self.chance.weighted({s: n * math.sqrt(s[0] * s[1]) for s, n in self.added.items()})
         held = min(self.added[shape], len(self.rings[shape]))
         chosen = torch.randint(held, (min(self._batch_size(shape), held + 1),), device=self.device)
         return shape, self.rings[shape][chosen]

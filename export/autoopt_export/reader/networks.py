@@ -39,6 +39,7 @@ class Finder(nn.Module):
 
     def __init__(self, width: int = 16) -> None:
         super().__init__()
+        self.size = [width]
         a, b, c, d, e = (width * factor for factor in (1, 2, 4, 6, 8))
         self.down = nn.ModuleList([
             nn.Sequential(_convolution(1, a, 2), _convolution(a, a)),
@@ -74,7 +75,12 @@ def _heads(x: Tensor, parts: int) -> Tensor:
 def _attend(
     query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None = None, causal: bool = False
 ) -> Tensor:
-    mixed = functional.scaled_dot_product_attention(query, key, value, mask, is_causal=causal)
+    if query.is_cuda:
+        mixed = functional.scaled_dot_product_attention(query, key, value, mask, is_causal=causal)
+    else:  # PyTorch's fused kernel trains three times more slowly on a CPU
+        scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
+        mask = torch.ones(scores.shape[2:], dtype=torch.bool).tril() if causal else mask
+        mixed = (scores if mask is None else scores.masked_fill(~mask, -1e4)).softmax(3) @ value
     return mixed.transpose(1, 2).flatten(2)
 
 
@@ -179,6 +185,7 @@ class Decoder(nn.Module):
 class Recognizer(nn.Module):
     def __init__(self, width: int = 256, layers: int = 4, decoder_layers: int = 3) -> None:
         super().__init__()
+        self.size = [width, layers, decoder_layers]
         self.encoder = Encoder(width, layers, decoder_layers)
         self.decoder = Decoder(width, decoder_layers)
 

@@ -22,15 +22,15 @@ from autoopt_export.synthesis.materials import Materials
 @dataclass(frozen=True)
 class Task:
     network: Callable[..., nn.Module]
-    tiny: tuple[int, ...]
+    sizes: dict[str, tuple[int, ...]]
     source: examples.Source
     loss: Callable[[nn.Module, Tensor, Tensor], Tensor]
     scores: Callable[[nn.Module, Delivery], dict[str, float]]
 
 
 TASKS = {
-    "recognizer": Task(Recognizer, (64, 1, 1), examples.row_examples, objectives.row_loss, objectives.row_scores),
-    "finder": Task(Finder, (8,), examples.page_examples, objectives.page_loss, objectives.page_scores),
+    "recognizer": Task(Recognizer, {"tiny": (64, 1, 1), "small": (192, 3, 2), "large": (256, 4, 3)}, examples.row_examples, objectives.row_loss, objectives.row_scores),
+    "finder": Task(Finder, {"tiny": (8,), "small": (16,), "large": (24,)}, examples.page_examples, objectives.page_loss, objectives.page_scores),
 }  # fmt: skip
 
 
@@ -87,7 +87,7 @@ def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan:
     model = accelerator.prepare(network)
 
     seed = hash((plan.seed, step, accelerator.process_index))
-    stream = examples.Stream(task.source, Materials(materials), seed, 40 if plan.workers else 1)
+    stream = examples.Stream(task.source, Materials(materials), seed, 40 if plan.workers else 2)
     pool = examples.Pool(plan.batch_pixels, accelerator.device, seed)
     deliveries = _deliveries(stream, plan.workers)
     spared = Materials(materials, validation=True)
@@ -119,7 +119,7 @@ def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan:
         if accelerator.is_main_process and (progress >= 1 or spent > reported + plan.report_seconds):
             reported = spent
             states = [optimizer.state_dict() for optimizer in optimizers]
-            counts = {"step": step, "seconds": spent, "examples": seen}
+            counts = {"size": network.size, "step": step, "seconds": spent, "examples": seen}
             save_checkpoint(checkpoint, {"weights": network.state_dict(), "optimizers": states} | counts)  # fmt: skip
             with torch.no_grad():
                 scores = task.scores(network.eval(), validation)
