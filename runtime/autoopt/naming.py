@@ -1,8 +1,9 @@
 """Each stage's findings, put into a result under the names and rows that the user wrote."""
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import autoopt_solver as solver
 from autoopt.notation import Statement, Translation
@@ -18,6 +19,8 @@ from autoopt.result import (
     VariableReport,
 )
 from autoopt.transcript import Transcript
+
+T = TypeVar("T")
 
 
 def transcribed(result: Result, transcript: Transcript) -> Result:
@@ -43,23 +46,30 @@ def described(result: Result, translation: Translation) -> Result:
 
 
 def solved(result: Result, solution: solver.Solution, translation: Translation) -> Result:
+    @functools.cache
+    def user_name(name: str) -> str | None:
+        """None for a variable that the translation added."""
+        return variable.name if (variable := translation.variable(name)) else None
+
+    def named(values: Mapping[str, T]) -> dict[str, T]:
+        return {own: value for name, value in values.items() if (own := user_name(name))}
+
     return replace(
         result,
         status=solution.status,
         message=solution.message or None,
         objective=solution.objective if result.senses else None,
-        variables=_values(solution.values, translation),
+        variables=_signless(named(solution.values)),
         max_violation=solution.max_violation,
         front=tuple(
-            FrontPoint(point.objectives, _values(point.values, translation))
-            for point in solution.front
+            FrontPoint(point.objectives, _signless(named(point.values))) for point in solution.front
         ),
         method=solution.method,
         bound=solution.bound,
         stopped=solution.stopped,
-        sensitivity=_sensitivity(solution, translation),
+        sensitivity=_sensitivity(solution, translation, named),
         conflict=_conflict(solution.conflict, translation) if solution.conflict else (),
-        ray=_values(solution.ray.direction, translation) if solution.ray else {},
+        ray=named(solution.ray.direction) if solution.ray else {},
         split=solution.split and _split(solution.split, translation),
     )
 
@@ -84,13 +94,9 @@ def _rows(statements: Iterable[Statement | None]) -> tuple[Row, ...]:
     return tuple(Row(statement.latex, statement.span) for statement in statements if statement)
 
 
-def _values(values: Mapping[str, float], translation: Translation) -> dict[str, float]:
-    # Adding zero turns -0.0 into 0.0.
-    return {
-        variable.name: value + 0.0
-        for name, value in values.items()
-        if (variable := translation.variable(name))
-    }
+def _signless(values: dict[str, float]) -> dict[str, float]:
+    """Adding zero turns -0.0 into 0.0."""
+    return {name: value + 0.0 for name, value in values.items()}
 
 
 def _split(split: solver.Split | solver.Progress, translation: Translation) -> Split:
@@ -110,7 +116,11 @@ def _conflict(conflict: solver.Conflict, translation: Translation) -> tuple[Row,
     return tuple(dict.fromkeys(_rows(statements)))
 
 
-def _sensitivity(solution: solver.Solution, translation: Translation) -> Sensitivity | None:
+def _sensitivity(
+    solution: solver.Solution,
+    translation: Translation,
+    named: Callable[[Mapping[str, Any]], dict[str, Any]],
+) -> Sensitivity | None:
     from pyomo.core import Constraint
 
     if solution.sensitivity is None:
@@ -129,18 +139,12 @@ def _sensitivity(solution: solver.Solution, translation: Translation) -> Sensiti
                     _range(side, row),
                 )
             )
+    values = named(solution.values)
     variables = tuple(
-        VariableReport(
-            variable.name,
-            solution.values[name],
-            item.reduced_cost,
-            item.cost,
-            _range(item.cost, item),
-        )
-        for name, item in solution.sensitivity.variables.items()
-        if (variable := translation.variable(name))
+        VariableReport(name, values[name], item.reduced_cost, item.cost, _range(item.cost, item))
+        for name, item in named(solution.sensitivity.variables).items()
     )
-    alternative = solution.alternative and _values(solution.alternative, translation)
+    alternative = solution.alternative and _signless(named(solution.alternative))
     return Sensitivity(tuple(constraints), variables, solution.unique, alternative)
 
 

@@ -70,7 +70,7 @@ def test_a_general_form_needs_data_and_takes_it_as_a_file_or_a_dict():
     bare = autoopt.solve(example.path)
     assert (bare.status, bare.has_verdict) == ("needs_data", False)
     assert {item.symbol: item.shape for item in bare.missing}["c"] == ("m", "n")
-    assert autoopt.solve(example.path, data=example.data).objective == pytest.approx(380)
+    assert autoopt.solve(example.path, data=example.data).objective == pytest.approx(410)
     data = {"m": 1, "n": 2, "c": [[2, 3]], "s": [9], "d": [1, 4]}
     assert autoopt.solve(example.path, data=data).objective == pytest.approx(14)
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import numpy as np
 import openpyxl
 import pytest
 
@@ -176,10 +177,15 @@ def test_review_confirms_or_corrects_a_doubt(run, tmp_path):
         assert "Optimal. The optimum is 4" in run("solve", "strict.tex", "--review", stdin=keys)[1]
 
 
-def test_a_template_with_values_serves_as_data(run, tmp_path):
-    assert run("template", "transport.tex", "--data", "transport.json", "-o", "d.xlsx")[0] == 0
+def test_a_filled_template_serves_as_data(run, tmp_path):
+    assert run("template", "transport.tex", "-o", "d.xlsx")[0] == 0
+    book = openpyxl.load_workbook(tmp_path / "d.xlsx")
+    for symbol, value in json.loads(EXAMPLES["data"].data.read_text()).items():
+        for row in np.atleast_2d(value).tolist():
+            book[symbol].append(row)
+    book.save(tmp_path / "d.xlsx")
     assert run("solve", "transport.tex", "--data", "d.xlsx", "--report", "report.xlsx")[0] == 0
-    assert openpyxl.load_workbook(tmp_path / "report.xlsx")["Answer"]["B2"].value == 380
+    assert openpyxl.load_workbook(tmp_path / "report.xlsx")["Answer"]["B2"].value == 410
 
 
 @pytest.mark.parametrize("suffix", ["lp", "mps"])

@@ -1,6 +1,7 @@
 """The problem as understood, laid out as a textbook would."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from autoopt.cli.typeset import typeset
@@ -27,10 +28,10 @@ class Line:
         return f"{names} {' and '.join(map(' '.join, limits.items()))}".rstrip()
 
 
-def lines_of(result: Result) -> list[Line]:
+def lines_of(result: Result, rows: Sequence[Row]) -> list[Line]:
     lines: list[Line] = []
     bounded: dict[tuple[str, int | None], Line] = {}  # a chain states two bounds in one place
-    for row in result.rows:
+    for row in rows:
         text, is_doubted = typeset(row.latex), _is_doubted(row, result)
         if (objective := re.match(r"(min|max) (.*)", text)) and not re.search("[≤≥=]", text):
             lines.append(Line(f"{objective[1]}imize", [objective[2]], {}, is_doubted))

@@ -19,6 +19,7 @@ from autoopt.wording import count, headline, number
 
 _STYLES = {"optimal": "green", "pareto": "green", "feasible": "cyan", "error": "red"}
 _MOST_ROWS = 25
+_MOST_STATEMENTS = 60
 # The library's messages serve the window too, so they name no option.
 _FLAGS = {
     "its password.": "--password",
@@ -139,9 +140,9 @@ class Report:
         if not result.rows:
             self._block(Text("\n").join(map(plain, result.latex.splitlines()[:_MOST_ROWS])))
             return
-        lines = lines_of(result)
+        rows = result.rows if self._full else result.rows[:_MOST_STATEMENTS]
         self._console.print()
-        for line in self._some(lines):
+        for line in lines_of(result, rows):
             keyword = line.keyword
             text = line.text + "  ◀ check" * line.is_doubted
             for part in textwrap.wrap(
@@ -153,7 +154,7 @@ class Report:
                     )
                 )
                 keyword = ""
-        self._more(len(lines) - len(self._some(lines)))
+        self._more(len(result.rows) - len(rows))
 
     def _doubts(self, result: Result) -> None:
         if result.doubts:

@@ -105,7 +105,7 @@ def load(source: File | str | os.PathLike[str], password: str | None = None) -> 
     if not _is_text(content):
         raise InputError("The file is not a picture, a PDF or UTF-8 text.")
     _check_size(len(content), MAX_TEXT_BYTES, "text")
-    return Text(decode(content))
+    return Text(_decode(content))
 
 
 def _is_text(content: bytes) -> bool:
@@ -115,7 +115,7 @@ def _is_text(content: bytes) -> bool:
     )
 
 
-def decode(content: bytes) -> str:
+def _decode(content: bytes) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
