@@ -14,6 +14,8 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from autoopt.tuning import collect_garbage_seldom
+
 
 class Workers(ThreadPoolExecutor):
     def __init__(self, jobs: int) -> None:
@@ -70,6 +72,7 @@ def _cores() -> int:
 
 def _serve(connection: Connection, threads: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    collect_garbage_seldom()
     if os.name == "posix":
         # Nothing is forked here, but the lock that Pyomo makes then has no name to leak on a kill.
         multiprocessing.set_start_method("fork", force=True)

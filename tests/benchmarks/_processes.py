@@ -8,6 +8,8 @@ import time
 from typing import NamedTuple
 
 AUTOOPT = [sys.executable, "-m", "autoopt"]
+# An installed package has its bytecode, so a checkout must be allowed to keep its own.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class Cost(NamedTuple):

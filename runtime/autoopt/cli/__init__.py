@@ -7,10 +7,12 @@ from collections.abc import Sequence
 
 from autoopt.cli.arguments import parse
 from autoopt.result import failure
+from autoopt.tuning import collect_garbage_seldom
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 if every input got a verdict, 1 if not, and 130 after Ctrl-C. A wrong call is 2."""
+    collect_garbage_seldom()
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             # A pipe on Windows would otherwise get a code page that has no mathematical signs.

@@ -24,8 +24,8 @@ def convert(call: Namespace) -> int:
     from autoopt import notation
 
     suffix = Path(call.output or "").suffix.lower()
-    to = call.to or next((name for name in FORMATS if FORMATS[name] == suffix), None)
-    if to is None:
+    to = call.to or next((name for name in FORMATS if FORMATS[name] == suffix), "")
+    if not to:
         call.parser.error(f"choose a format with --to: {', '.join(FORMATS)}")
     return _export(
         call, lambda translation: notation.convert(translation, to).encode(), to == "latex"
