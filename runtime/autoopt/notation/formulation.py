@@ -1,7 +1,7 @@
 """From text to a formulation: what was understood, and the model in index notation."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,10 +12,10 @@ from autoopt.notation.latex import latex
 from autoopt.notation.meaning import checks
 from autoopt.notation.meaning.axes import Axes, Unranged, with_quantifiers
 from autoopt.notation.meaning.domains import REALS
-from autoopt.notation.meaning.entries import Entries
+from autoopt.notation.meaning.entries import Entries, ShapeError
 from autoopt.notation.meaning.families import listed
 from autoopt.notation.meaning.interpretation import Interpretation
-from autoopt.notation.meaning.parameters import Parameter, Parameters, set_names
+from autoopt.notation.meaning.parameters import Parameter, Parameters, set_names, wrong_shape
 from autoopt.notation.meaning.ranks import Ranks
 from autoopt.notation.meaning.scenarios import Nesting, Scenarios
 from autoopt.notation.meaning.survey import Values
@@ -90,7 +90,22 @@ def parse(
     with within_limits():
         notes, values = Notes(text), Values(normalized(data or {}))
         meant = Interpretation(read_problem(notes, values.keys), values, roles or {}, notes)
-        return _Lowering(meant, values, notes).formulation()
+        try:
+            return _Lowering(meant, values, notes).formulation()
+        except ShapeError as error:
+            raise _blamed(text, values, roles or {}, error) from None
+
+
+def _blamed(text: str, values: Values, roles: Mapping[str, str], error: InputError) -> InputError:
+    """The datum whose shape is not the one that the text alone suggests, if there is one."""
+    if values.keys:
+        with suppress(InputError):
+            given = dict.fromkeys(values.keys, "parameter") | dict(roles)
+            for item in parse(text, None, given).parameters:
+                if item.kind in ("array", "number") and item.name in values:
+                    if values.rank(item.name) != len(item.shape):
+                        return wrong_shape(item, values.get(item.name), error.span)
+    return error
 
 
 class _Lowering:

@@ -269,6 +269,7 @@ N = TypeVar("N", bound=Node)
 ZERO, ONE = Num(0), Num(1)
 FLIPPED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "=", "!=": "!="}
 NEGATED = {"<=": ">", ">=": "<", "<": ">=", ">": "<=", "=": "!=", "!=": "="}
+NEGATED |= {"in": "notin", "notin": "in"}
 BINARY = Listed((ZERO, ONE))
 EVERY_VARIABLE = Sym("")
 

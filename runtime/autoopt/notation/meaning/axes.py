@@ -32,6 +32,7 @@ class Axis:
 
     domains: dict[Node, None] = field(default_factory=dict)
     constants: dict[Node, None] = field(default_factory=dict)
+    images: dict[Node, None] = field(default_factory=dict)  # of indices that are no plain letter
     is_unranged: bool = False
     is_irregular: bool = False  # shifted, filtered, or dependent on another index
     starts: list[int] = field(default_factory=list)  # the lowest values of its shifted indices
@@ -81,6 +82,7 @@ class Axes:
         self.literal_sizes: dict[Hashable, int] = {}
         self.by_letter: dict[str, dict[Node, None]] = defaultdict(dict)
         self.tuples: dict[Key, Node] = {}  # the set of pairs that a symbol is used over
+        self.shifted: set[Node] = set()
         self.count = 0
         self._ranges: dict[Hashable, Node | None] = {}
 
@@ -137,6 +139,7 @@ class Axes:
                 if t.free_indices(index):
                     axis.is_irregular = True
                     self._see_shift(axis, index, binders, filtered)
+                    self._see_image(axis, index, binders)
                 else:
                     axis.constants[index] = None
             elif isinstance(binder.domain, Unranged):
@@ -144,6 +147,7 @@ class Axes:
                 self.parents[self.root(binder.domain)] = self.root(place)
             elif len(binder.names) > 1 or t.free_indices(binder.domain):
                 axis.is_irregular = True
+                self._see_image(axis, index, binders)
                 if len(binder.names) == len(symbol.indices) > 1:
                     self.tuples[key_of(symbol)] = binder.domain
             else:
@@ -157,6 +161,18 @@ class Axes:
                 domain = binders[name].domain
                 start = t.whole_number(domain.start) if isinstance(domain, t.Range) else 1
                 axis.starts += [] if start is None else [start - 1]
+
+    def _see_image(self, axis: Axis, index: Node, binders: dict[str, t.Binder]) -> None:
+        """Note the values that an index such as i + 1 takes."""
+        names, needed = set(t.free_indices(index)), []
+        for binder in reversed(dict.fromkeys(binders.values())):
+            if names & set(binder.names):
+                needed.insert(0, binder)
+                names |= set(t.free_indices(binder))
+        if loose := [binder.domain for binder in needed if isinstance(binder.domain, Unranged)]:
+            self.shifted.update(loose)
+        elif names <= binders.keys():
+            axis.images[t.Big("set", t.Scope(tuple(needed)), index)] = None
 
     def _see_literal(self, node: t.Call, binders: dict[str, t.Binder]) -> None:
         matrix, *places = node.arguments
@@ -206,8 +222,13 @@ class Axes:
                 whole, key=lambda p: (p[0][0] not in self.values, p[0][1])
             )
             return t.Call("axis", (t.Label(name), t.Num(position), t.Num(arity)))
-        constants = list(dict.fromkeys(c for p in places for c in self.axes[p].constants))
-        return _union(domains, constants)
+        if given and domains:  # the data has no entry for a first or a last state
+            own = [d for p in given for d in self.axes[p].domains]
+            return _union(list(dict.fromkeys(own)) or domains, [])
+        domains += dict.fromkeys(image for p in places for image in self.axes[p].images)
+        return _union(
+            domains, list(dict.fromkeys(c for p in places for c in self.axes[p].constants))
+        )
 
     def own_range(self, place: Place) -> Node | None:
         """The one set that this position runs over, if there is such a set."""
@@ -217,7 +238,7 @@ class Axes:
             return shared
         if size := self.declared_size(place):
             return t.Range(t.ONE, size)
-        return _union(list(domains), list(axis.constants))
+        return None if axis.images else _union(list(domains), list(axis.constants))
 
     def ranged(self, node: Node) -> Node:
         """The statement with its missing ranges filled in."""
@@ -242,7 +263,8 @@ class Axes:
         for position, binder in enumerate(binders):
             if isinstance(mark := binder.domain, Unranged):
                 elsewhere = list(self.by_letter[mark.letter])
-                domain = self.range_of(mark) or (elsewhere[0] if len(elsewhere) == 1 else None)
+                usual = elsewhere[0] if len(elsewhere) == 1 else None
+                domain = (mark in self.shifted and usual) or self.range_of(mark) or usual
                 if domain is None:
                     raise self._no_range(mark, body)
                 binders[position] = replace(binder, domain=domain)

@@ -95,17 +95,22 @@ def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
     counts = Counter(symbol.name for symbol in symbols)
     declared = {s.name for s in map(declared_in, problem.constraints) if s}
     usual = [name for name in counts if counts[name] > 1]
-    if not usual or not problem.constraints:
+    if not problem.constraints:
         return
+    rows = [row for row in problem.constraints if not declared_in(row)]
+    active, listed = t.names_in(*problem.objectives, *rows), t.names_in(*problem.decides)
+    is_tidy = bool(usual) and set(usual) <= declared
     in_goal = t.names_in(*problem.objectives)
     for symbol in symbols:
         name = symbol.name
-        if counts[name] > 1 or symbol.indices or name in t.names_in(*problem.decides):
+        is_idle = name not in active
+        if name in listed or not (is_idle or (counts[name] == 1 and not symbol.indices)):
             continue
+        listed.add(name)
         twins = [other for other in usual if other.casefold() == name.casefold()]
-        is_odd = name in declared or (name not in in_goal and set(usual) <= declared)
-        is_unbounded = name in in_goal and set(usual) <= declared and len(counts) == len(usual) + 1
-        if twins or is_odd or is_unbounded:
+        is_odd = name in declared or (name not in in_goal and is_tidy)
+        is_unbounded = name in in_goal and is_tidy and len(counts) == len(usual) + 1
+        if twins or is_odd or is_unbounded or is_idle:
             kin = twins or sorted(
                 usual, key=lambda other: (t.stem(other) != t.stem(name), counts[other])
             )

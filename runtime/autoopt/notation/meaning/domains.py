@@ -22,6 +22,8 @@ class Domains:
         if sign == "in":
             return self._member(left, right, row.span)
         if sign == "notin":
+            if isinstance(left, t.Index):
+                return [row]
             if not isinstance(right, t.Listed):
                 raise InputError("Only listed values can be excluded.", row.span)
             return [t.Relation(left, "!=", item, span=row.span) for item in right.items]
@@ -29,6 +31,12 @@ class Domains:
             return [row]
         if _is_number(left) and not _is_number(right):
             left, sign, right = right, t.FLIPPED[sign], left
+        if isinstance(left, t.Probability) and sign[0] == "<" and len(left.events) == 1:
+            if isinstance(event := left.events[0], t.Relation) and event.operator in t.NEGATED:
+                opposite = replace(
+                    left, events=(replace(event, operator=t.NEGATED[event.operator]),)
+                )
+                return [t.Relation(opposite, ">=", t.total([t.ONE, t.Neg(right)]), span=row.span)]
         if (right, sign[0]) in ((_INFINITY, "<"), (t.Neg(_INFINITY), ">")):
             return self._member(left, REALS, row.span)
         if (cells := _cells(left)) and (_is_number(right) or len(_cells(right)) == len(cells)):
@@ -43,6 +51,8 @@ class Domains:
             return self.rows(t.Relation(subject, sign, other, span=span))
 
         cells = _cells(subject)
+        if isinstance(subject, t.Index):
+            return [t.Relation(subject, "in", domain, span=span)]
         match domain:
             case t.Call("arg"):
                 pass

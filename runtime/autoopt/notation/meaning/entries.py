@@ -19,6 +19,10 @@ Places = tuple[Node, ...]
 RANK_WORDS = ("a number", "a vector", "a matrix", "an array")
 
 
+class ShapeError(InputError):
+    """Vectors and matrices do not fit together."""
+
+
 def _over(places: Places, span: t.Span) -> t.Scope:
     return t.Scope(tuple(t.Binder((latex(place),), span=span) for place in places))
 
@@ -70,8 +74,12 @@ class Entries:
             raise InputError("Semidefinite constraints are not supported.", row.span)
         for side, other in ((row.left, row.right), (row.right, row.left)):
             is_product = isinstance(side, t.Mul) and sum(map(self.rank, side.factors)) == 2
+            is_product |= isinstance(side, t.Big | t.Add) and t.names_in(other) <= self.given(other)
             if is_product and not self.rank(side) and self.rank(other):
                 raise self._mismatch("One side of this is a number and the other a vector", row)
+
+    def given(self, node: Node) -> set[str]:
+        return {name for name in t.names_in(node) if name in self.values}
 
     def _mismatch(self, problem: str, node: Node) -> InputError:
         symbols = {symbol.name: symbol for symbol in t.find(t.Sym, node)}
@@ -80,7 +88,7 @@ class Entries:
             for name, symbol in symbols.items()
             if name in self.values or self.rank(symbol)
         ]
-        return InputError(
+        return ShapeError(
             f"{problem}: {', '.join(found[:6])}." if found else f"{problem}.", node.span
         )
 

@@ -88,6 +88,10 @@ def _value(node: Node, values: Values, where: Where) -> Any:
             return [tuple(v) if isinstance(v, list) else v for v in map(of, items)]
         case t.Range(start, stop, step):
             return range(math.ceil(of(start)), math.floor(of(stop)) + (1 if step > 0 else -1), step)
+        case t.Big("set", scope, body) if (
+            cases := cases_of(scope, values, MAX_TERMS // 50)
+        ) is not None:
+            return list(dict.fromkeys(_value(body, values, case) for case in cases))
         case t.SetOp(kind, left, right):
             return _combined(kind, of(left), of(right))
         case t.Relation(left, sign, right) if sign in _TESTS:

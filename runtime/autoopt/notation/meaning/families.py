@@ -107,8 +107,20 @@ class Families:
 
     def explicit(self, problem: t.Problem) -> t.Problem:
         """With declarations of explicit families said of each member, and these as plain symbols."""
-        problem = self._each_member(problem)
+        problem = self._each_member(t.each_row(problem, self._in_lower_case))
         return t.rewritten(problem, self.folded)
+
+    def _in_lower_case(self, row: Node) -> list[Node]:
+        """X >= 0, where X stands for nothing else, is said of x_1, x_2 and so on."""
+        symbol = declared_in(row)
+        if symbol is None or symbol.name in (*self.bare, *self.whole, *self.members):
+            return [row]
+        is_vector = (
+            len(symbol.name) == 1 and not symbol.indices and self._is_explicit(symbol.name.lower())
+        )
+        return [
+            t.swapped(row, symbol, replace(symbol, name=symbol.name.lower())) if is_vector else row
+        ]
 
     def _each_member(self, problem: t.Problem) -> t.Problem:
         def inner(node: Node) -> Node:

@@ -15,7 +15,7 @@ from autoopt.notation.meaning.evaluation import UnknownError, value_of
 from autoopt.notation.meaning.families import Families
 from autoopt.notation.meaning.indices import Indices
 from autoopt.notation.meaning.marks import Marks
-from autoopt.notation.meaning.parameters import set_names
+from autoopt.notation.meaning.parameters import extents, set_names
 from autoopt.notation.meaning.roles import Roles, is_assignment
 from autoopt.notation.meaning.survey import Survey, Values
 from autoopt.notation.syntax.tokens import Notes
@@ -51,6 +51,7 @@ class Interpretation:
         problem = self._with_values(problem)
         problem = t.each_row(problem, lambda row: self._about_variables(row, problem))
         self.problem = t.each_row(problem, Strictness(problem, self.variables, notes).rows)
+        _align_with_pairs(self.problem, values)
         for row in starts:
             self._start_at(row)
 
@@ -156,6 +157,8 @@ class Interpretation:
 
     def _about_variables(self, row: Node, problem: t.Problem) -> list[Node]:
         """With variables on the left of bounds, and "all variables" written out."""
+        if isinstance(row, t.Either):
+            return [_with_fixed_options(row, self.variables)]
         if not isinstance(row, t.Relation):
             return [row]
         if row.operator in (":=", "names"):
@@ -168,7 +171,7 @@ class Interpretation:
                 for name, arity in arities.items()
             ]
         is_constant = not t.names_in(row.left) & self.variables
-        if is_constant and row.operator == "in" and not t.find(t.Problem, row):
+        if is_constant and row.operator == "in" and not isinstance(row.right, t.Call | t.Sym):
             return [replace(row, right=REALS)] * isinstance(
                 row.left, t.Sym
             )  # it describes the data
@@ -176,6 +179,13 @@ class Interpretation:
             if row.right.name in self.variables:
                 return [t.Relation(row.right, t.FLIPPED[row.operator], row.left, span=row.span)]
         return [row]
+
+
+def _dashed(symbol: t.Sym) -> t.Sym:
+    match symbol.indices:
+        case (t.Add((t.Num() as first, t.Neg(t.Num() as last))),):
+            return replace(symbol, indices=(first, t.Dots(), last))
+    return symbol
 
 
 def _with_subscript_lists(problem: t.Problem) -> t.Problem:
@@ -196,8 +206,8 @@ def _with_subscript_lists(problem: t.Problem) -> t.Problem:
 
     def change(row: Node) -> list[Node]:
         for side in (row.left, row.right) if isinstance(row, t.Relation) else ():
-            if isinstance(side, t.Sym) and is_list(side):
-                items = [i if i == t.Dots() else replace(side, indices=(i,)) for i in side.indices]
+            if isinstance(side, t.Sym) and is_list(whole := _dashed(side)):
+                items = [i if i == t.Dots() else replace(side, indices=(i,)) for i in whole.indices]
                 lists = [t.Listed(tuple(items))] if t.Dots() in items else items
                 return [t.swapped(row, side, item) for item in lists]
         return [row]
@@ -205,6 +215,25 @@ def _with_subscript_lists(problem: t.Problem) -> t.Problem:
     return replace(
         problem, constraints=tuple(r for row in problem.constraints for r in change(row))
     )
+
+
+def _with_fixed_options(row: t.Either, variables: set[str]) -> Node:
+    """An alternative that the data decides is a condition on the others."""
+    fixed = [
+        option
+        for option in row.options
+        if not option[1:] and getattr(option[0], "operator", "") in t.NEGATED
+        if not t.names_in(*option) & variables
+    ]
+    rest = tuple(option for option in row.options if option not in fixed)
+    if not fixed or not rest:
+        return row
+    tests = tuple(
+        replace(r, operator=t.NEGATED[r.operator])
+        for r in t.find(t.Relation, *(o[0] for o in fixed))
+    )
+    body = rest[0][0] if len(rest) == len(rest[0]) == 1 else replace(row, options=rest)
+    return t.quantified(t.Scope(conditions=tests), replace(body, span=row.span))
 
 
 def _is_count(value: Any) -> bool:
@@ -222,6 +251,8 @@ def _with_set_equations(problem: t.Problem) -> t.Problem:
                 name in sets
             ):
                 core = t.Relation(left, ":=", members, span=row.span)
+            case t.Relation(t.Sym(name) as left, _, t.Matrix(((low,), (high,)))) if name in sets:
+                core = t.Relation(left, ":=", t.Interval(low, high), span=row.span)
             case t.Relation(left, _, t.Piecewise(values, conditions)) if (
                 t.Mark("text"),
             ) in conditions:
@@ -248,6 +279,19 @@ def _with_inner_rows(problem: t.Problem) -> t.Problem:
             rest = tuple(row for row in problem.constraints if row not in taken)
             return replace(problem, objectives=(goal, *problem.objectives[1:]), constraints=rest)  # type: ignore[arg-type]
     return problem
+
+
+def _align_with_pairs(problem: t.Problem, values: Values) -> None:
+    """A flat list for c_{ij} has one value for each pair of the set that is as long."""
+    if not values.keys:
+        return
+    sets = [values.get(name) for name in set_names(problem) if values.rank(name) == 2]
+    for symbol in t.find(t.Sym, problem):
+        flat = values.get(symbol.name)
+        if symbol.indices[1:] and isinstance(flat, list) and values.rank(symbol.name) == 1:
+            fitting = [s for s in sets if isinstance(s, list) and len(s) == len(flat)]
+            if len(fitting) == 1 and extents(fitting[0])[1:] == [range(1, len(symbol.indices) + 1)]:
+                values.set(symbol.name, dict(zip(map(tuple, fitting[0]), flat, strict=True)))
 
 
 def _uncertain(problem: t.Problem, values: Values) -> set[str]:

@@ -125,7 +125,7 @@ class Marks:
         name = head.name
         symbol = replace(head, indices=tuple(map(self._index, head.indices)))
         is_bare = survey.uses[name] > survey.called[name]
-        if name not in survey.functions:
+        if name not in survey.functions and not (t.stem(name)[-1] == "N" and survey.has_law):
             has_random = survey.random and len(items) == 1
             if name == "E" and has_random and self._is_free(name) and not is_bare:
                 return t.Call("E", (self.read(items[0]), *head.indices), span=span)

@@ -75,6 +75,16 @@ def _shape(sizes: list[Any]) -> str:
     return " × ".join(map(str, sizes)) + (" value" if sizes == [1] else " values")
 
 
+def wrong_shape(parameter: Parameter, value: Any, span: t.Span | None) -> InputError:
+    sizes = zip(parameter.shape, parameter.sizes, strict=True)
+    needed = _shape([name if size is None else size for name, size in sizes])
+    given, names = _shape(list(map(len, extents(value)))), " × ".join(parameter.shape)
+    if given == needed:
+        return InputError(f"The labels of {parameter.key} are not those of its index sets.", span)
+    named = f" ({names})" if names and not needed.startswith(names) else ""
+    return InputError(f"{parameter.key} has {given}, but the model needs {needed}{named}.", span)
+
+
 class Parameters:
     def __init__(self, rows: list[Node], axes: Axes, values: Values, random: set[str]) -> None:
         self.axes, self.values, self.random = axes, values, random
@@ -190,25 +200,14 @@ class Parameters:
                 f"{key} is random, and needs its values and their probabilities.", symbol.span
             )
         found = extents(value)
-        wanted = [
-            name if size is None else size
-            for name, size in zip(parameter.shape, parameter.sizes, strict=True)
-        ]
         fits = len(found) == len(members) and all(
             self._fits(keys, needed, place)
             for keys, needed, place in zip(found, members, self._places(symbol), strict=True)
         )
         if not fits:
-            given, needed = _shape(list(map(len, found))), _shape(wanted)
-            names = " × ".join(parameter.shape)
-            named = f" ({names})" if names and not needed.startswith(names) else ""
-            if given == needed:
-                raise InputError(
-                    f"The labels of {key} are not those of its index sets.", symbol.span
-                )
-            raise InputError(
-                f"{key} has {given}, but the model needs {needed}{named}.", symbol.span
-            )
+            raise wrong_shape(parameter, value, symbol.span)
+        if isinstance(value, str) and value in self.values.members():
+            return  # it names a member of a set, as a source node does
         _check_entries(parameter, value, found, symbol.span)
 
     def _fits(self, keys: Any, needed: Any, place: Place) -> bool:
@@ -260,5 +259,5 @@ def _check_entries(parameter: Parameter, value: Any, found: list[Any], span: t.S
         raise InputError(f"{key} has a value that is not a number.", span)
     elif parameter.kind == "size" and (isinstance(value, str) or value % 1):
         raise InputError(f"{key} must be a whole number, not {value!r}.", span)
-    elif isinstance(value, str) and parameter.kind != "number":
+    elif isinstance(value, str):
         raise InputError(f"{key} holds the text {value[:30]!r} where a number is needed.", span)

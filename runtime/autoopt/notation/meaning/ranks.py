@@ -54,7 +54,7 @@ class Ranks:
                     step(node)
 
     def _seed(self, nodes: list[Node], symbols: list[t.Sym]) -> None:
-        indexed = {s.name for s in symbols if len(s.indices) == 1}
+        indexed = {s.name: len(s.indices) for s in symbols if s.indices}
         loose = {key_of(s) for s in symbols if not s.indices and s.name in indexed}
         for node in nodes:
             if isinstance(node, t.Objective):
@@ -93,7 +93,7 @@ class Ranks:
             if not any(
                 isinstance(n, t.Objective) and t.unsigned(n.body) == t.Sym(key[0]) for n in nodes
             ):
-                self.extra[key] = 1
+                self.extra[key] = indexed[key[0]]
 
     def _pin(self, terms: Iterable[Node]) -> None:
         for term in map(t.unsigned, terms):
@@ -195,7 +195,10 @@ class Ranks:
             opened = self._product_rank(factors[: place + 1])
             is_row = any(isinstance(f, t.Transpose | t.Matrix) for f in factors[: place + 1])
             if opened == 2 or (opened and is_row):
-                self._push(right, 2 if _is_capital(right) and not is_last else 1)
+                is_matrix = _is_capital(right) and not (is_last and t.names_in(right) <= {*"XYZWU"})
+                self._push(right, 2 if is_matrix else 1)
+            elif opened and isinstance(left, t.Sym) and isinstance(right, t.Sym):
+                self._push(right, 1, False)  # a number would stand before the vector
             elif self.rank(right) and _is_capital(left) and not isinstance(right, t.Transpose):
                 if right != t.Call("ones", ()) and left != t.Sym("M"):
                     self._push(left.base if isinstance(left, t.Pow) else left, 2)

@@ -1,5 +1,6 @@
 """Which symbols are decided, and which are given."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
@@ -11,6 +12,7 @@ from autoopt.notation.syntax.tokens import Notes
 from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
 from autoopt.notation.tree import Node
 
+_LIMIT_MARK = re.compile(r"\\(?:bar|hat|underline)|\^\{[LUlu0]\}|[_^]\{(?:min|max|lb|ub|ref)\}")
 _OFTEN_VARIABLE = frozenset("uvwts")
 _OFTEN_GIVEN = frozenset("abckmnMCKN") | {
     f"\\{name}" for name in ("alpha", "beta", "gamma", "delta", "epsilon", "lambda", "mu", "rho")
@@ -66,6 +68,7 @@ class Roles:
         self.has_list = bool(problem.decides)
         self._rows = 0
         self._problem(problem)
+        self.stems = {t.stem(name) for name in self.uses if not _LIMIT_MARK.search(name)}
 
     def _use(self, symbol: t.Sym) -> _Use:
         return self.uses.get(symbol.name) or self.uses.setdefault(symbol.name, _Use(symbol.span))
@@ -120,6 +123,7 @@ class Roles:
             elif isinstance(node, t.Robust):
                 self.listed |= t.names_in(*node.uncertain)
             self.is_general |= isinstance(node, t.Index | t.Transpose)
+            self.is_general |= isinstance(node, t.Call) and node.function in ("norm", "inner")
             stack += t.children(node)[::-1] if not isinstance(node, t.Num) else ()
         return found
 
@@ -155,8 +159,8 @@ class Roles:
         found = {
             name for name in self.uses if role[name] == "variable" and name not in self.structural
         }
-        open_names = [name for name in self.uses if name not in fixed and not role[name]]
-        usual = {name for name in open_names if t.stem(name) in VARIABLE_LETTERS}
+        open_names = [name for name in self.uses if name and name not in fixed and not role[name]]
+        usual = set(filter(self._is_usual, open_names))
         declared = {name for name in open_names if self.uses[name].declared}
         found |= {name for name in open_names if name in self.listed}
         found |= {
@@ -182,6 +186,11 @@ class Roles:
                 name for name in rest if name not in found and self._is_left_over(name, found)
             }
         return found
+
+    def _is_usual(self, name: str) -> bool:
+        """Whether it is an x, y or z, and not marked as a limit or a given value of one."""
+        is_marked = _LIMIT_MARK.search(name) or (self.is_general and name.endswith("{0}"))
+        return t.stem(name) in VARIABLE_LETTERS and not (is_marked and t.stem(name) in self.stems)
 
     def _is_numbered(self, name: str) -> bool:
         return name.split("_{")[1][:1].isdigit() and not name.endswith("_{0}")
@@ -217,7 +226,8 @@ class Roles:
     def _without_anchor(self, names: list[str], fixed: set[str]) -> set[str]:
         names = [name for name in names if self.assigned.get(name) != ":="]
         goal = {name for name in names if self.uses[name].in_objective}
-        if not self.is_general:
+        is_apart = not any(self.uses[name].multiplies & goal for name in goal)
+        if not self.is_general or (self.values.keys and is_apart):
             return goal or set(names)
         constrained = {name for name in goal if self.uses[name].rows}
         usual = {name for name in goal if t.stem(name) in (*_OFTEN_VARIABLE, "\\beta", "\\theta")}
@@ -233,7 +243,7 @@ class Roles:
         if use.in_objective and use.rows and (use.stands_free or not is_coefficient):
             return not self.has_list or use.stands_free
         if self.has_list or name in self.assigned:
-            return letter in VARIABLE_LETTERS and (not self.is_general or bool(self.values.keys))
+            return self._is_usual(name) and (not self.is_general or bool(self.values.keys))
         if self.is_general:
             return (
                 letter in _OFTEN_VARIABLE
@@ -245,6 +255,8 @@ class Roles:
             return letter not in _OFTEN_GIVEN
         if is_coefficient or use.alone == use.count:
             return False
+        if name.swapcase() in variables:
+            return True  # a slip, which is reported as such
         is_word = name.startswith("\\mathit")
         return (
             letter in _OFTEN_VARIABLE

@@ -74,9 +74,6 @@ class Scenarios:
         return node
 
     def _chance(self, events: tuple[Node, ...], sign: str, level: Node, row: Node) -> Node:
-        if sign in ("<=", "<") and len(events) == 1 and isinstance(event := events[0], t.Relation):
-            events = (replace(event, operator=t.NEGATED.get(event.operator, event.operator)),)
-            sign, level = ">=", t.total([t.ONE, t.Neg(level)])
         if sign not in (">=", ">"):
             raise InputError(
                 "A probability needs a lower limit, or one event and an upper.", row.span

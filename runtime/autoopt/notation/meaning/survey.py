@@ -96,7 +96,7 @@ class Survey:
         self.raised: Counter[tuple[str, Node]] = Counter()
         self.as_exponent: Counter[str] = Counter()
         self.named_sets: set[str] = set()  # the indices that run over these
-        self.has_dots = self.has_chance = False
+        self.has_dots = self.has_chance = self.has_law = False
         self.random: list[str] = []
         for node in t.walk(problem):
             self._see(node)
@@ -142,6 +142,7 @@ class Survey:
         left, right = node.left, node.right
         if node.operator == "sim" and isinstance(left, t.Sym):
             self.random.append(left.name)
+            self.has_law = True
         elif node.operator in ("=", ":=", "names"):
             if (call := call_of(left)) and is_signature(left):
                 if node.operator != "=" or t.names_in(*call[1]) & t.names_in(right):
@@ -164,7 +165,7 @@ class Survey:
         names = [n for n in self.uses if n not in self.values and n not in self.declared_names]
         self.random = [n for n in names if n in _CUSTOMARY_RANDOM or n.startswith("\\tilde")]
         if self.has_chance and not self.random:
-            likely = [n for n in "DdzaRr" if n in names and n in t.names_in(*inside)]
+            likely = [n for n in "DdzaRrLYZWwXbh" if n in names and n in t.names_in(*inside)]
             self.random = likely[:1]
 
     def is_running(self, name: str) -> bool:

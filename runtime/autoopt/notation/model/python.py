@@ -148,7 +148,7 @@ class Python:
         loops = " ".join(self.loops(scope))
         if node.operator == "prod":
             return f"math.prod(({self.code(body)} {loops}), start=1.0)"
-        function = {"sum": "sum", "set": "list"}.get(node.operator) or self._extreme(
+        function = {"sum": "sum", "set": "members"}.get(node.operator) or self._extreme(
             node.operator, body
         )
         return f"{function}({self.code(body)} {loops})"

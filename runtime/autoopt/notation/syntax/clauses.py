@@ -37,10 +37,16 @@ def without_labels(tokens: list[Token]) -> list[Token]:
         text = "".join(token.text for token in inside)
         follows = before.kind in (*OPERAND_ENDS, ",", ".", "domain", "dots", "sense", "text")
         is_wide = tokens[opener].gap >= CELL and not has(inside, "rel", "+", "-", "domain", "sense")
-        is_number = tokens[opener].gap and re.fullmatch(r"[\d.]+[a-z]?|[ivx]{2,4}|\*+", text)
+        cut = opener
+        while cut > 1 and tokens[cut - 1].kind in ("dots", ".", "-", "to"):
+            cut -= 1
+        is_led = cut < opener - (before.kind == "-")
+        is_number = (tokens[opener].gap or is_led) and re.fullmatch(
+            r"[\d.]+[a-z]?|[ivx]{2,4}|\*+", text
+        )
         is_whole = has(tokens[:opener], "rel", "domain", "sense") and before.kind != "sense"
-        if opener and follows and is_whole and (is_wide or is_number):
-            return tokens[: opener - (before.kind == "dots")]
+        if opener and (follows or is_led) and is_whole and (is_wide or is_number):
+            return tokens[:cut]
     return tokens
 
 
@@ -96,6 +102,11 @@ class Clauses(Structures):
         found: list[Node] = []
         while self.kind not in ("end", "row", *CLOSERS):
             token = self.token
+            if token.kind == "all" and self.peek().kind == "rel":
+                self.tokens[self.position] = token.but("name", t.EVERY_VARIABLE.name)
+            elif token.kind == "if" and found and not self._has_consequence():
+                self._conditional(found)
+                continue
             if self.accept(",", "and", "filler", "&", "all", "!"):
                 continue
             if self.accept("st", "where", "forall", ":", ";", ".", "aside", "text", "if"):
@@ -112,6 +123,20 @@ class Clauses(Structures):
             else:
                 found += self._alternatives()
         return found
+
+    def _conditional(self, found: list[Node]) -> None:
+        """Read the condition of "x_i = 0 if a_i > 2"."""
+        word = self.take()
+        if not isinstance(found[-1], t.Relation) or any(c == t.Mark("forall", "") for c in found):
+            found.append(t.Mark("if", span=word.span))
+            return
+        conditions = self._chains()
+        while self.accept("and"):
+            conditions += self._chains()
+        negations = ((_negated(condition),) for condition in conditions)
+        start = min(n for n, c in enumerate(found) if c.span.start == found[-1].span.start)
+        span = t.join(found[-1].span, self.since(word))
+        found[start:] = [t.Either((*negations, tuple(found[start:])), span=span)]
 
     def _has_consequence(self) -> bool:
         return has(self.tokens[self.position :], "implies")
@@ -196,6 +221,10 @@ class Clauses(Structures):
             of_indices = bool(names) and set(names) <= self.indices - VARIABLE_LETTERS
             return [self.set(of_indices)]
         self.token.gap = 0
+        if relation in ("=", ":=") and self.kind in ("\\{", "set") and _is_plain(left[0]):
+            after = self.tokens[min(closing(self.tokens, self.position) + 1, len(self.tokens) - 1)]
+            if after.kind not in ("+", "*", "/") and not has(self.tokens[self.position :], "to"):
+                return [self.set(False)]
         items = [self.expression()]
         if self.kind == ":" and self.peek().kind in ("num", "name") and relation in ("=", "in"):
             if (
@@ -389,7 +418,7 @@ def _is_plain(node: Node) -> bool:
 def _related(left: list[Node], sign: str, right: list[Node], span: t.Span) -> list[Node]:
     if t.Dots() in left and len(left) > 1:
         left = [t.Listed(tuple(left), span=t.join(left[0].span, left[-1].span))]
-    if sign in ("=", "in") and (len(right) > 1 or isinstance(right[0], t.Range)):
+    if sign in ("=", "in") and (len(right) > 1 or isinstance(right[0], t.Range | t.Listed)):
         if len(right) == len(left) > 1 and t.Dots() not in right and not letters_of(left[0]):
             return [t.Relation(a, "=", b, span=span) for a, b in zip(left, right, strict=True)]
         sign, right = "in", [listed(right) if right[1:] else right[0]]

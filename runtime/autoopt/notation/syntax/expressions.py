@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
@@ -119,6 +120,9 @@ class Expressions(Cursor):
         if self.in_subscript:
             return True
         is_number = all(isinstance(f, t.Num | t.Div) and not t.find(t.Sym, f) for f in factors)
+        is_stray = token.kind == "num" and token.gap < CELL and isinstance(last, t.Num)
+        if is_stray and self.peek().kind in ("end", "rel"):
+            raise self.unexpected()
         if token.kind == "num" and (is_number or (token.gap and token.text != "1")):
             return isinstance(last, t.Transpose) or (token.gap < CELL and self.peek().kind == "^")
         if token.kind == "(" and self._holds_statement():
@@ -319,11 +323,38 @@ class Expressions(Cursor):
             return self._root(token)
         if kind in ("inf", "dots"):
             return t.Num(math.inf, span=token.span) if kind == "inf" else t.Dots(span=token.span)
+        if kind in ("[", "(") and (matrix := self._typed_matrix(token)):
+            return matrix
         items = self.items()
         self.close(token)
         if kind in _ENCLOSED:
             return self._call(_ENCLOSED[kind], items, token)
         return t.Group(items, "(" if kind in ("(", "[") else "{", span=self.since(token))
+
+    def _typed_matrix(self, opener: Token) -> Node | None:
+        """[1 2; 3 4], where spaces part the entries."""
+        if self.kind not in ("num", "-") or self.peek().kind not in ("num", "-", ",", ";"):
+            return None
+        end = closing(self.tokens, self.position - 1)
+        inside = self.tokens[self.position : end]
+        kinds = [token.kind for token in inside]
+        is_spaced = ("num", "num") in pairwise(kinds) or (";" in kinds and opener.kind == "[")
+        if not is_spaced or not set(kinds) <= {"num", "-", ",", ";"}:
+            return None
+        rows: list[list[Node]] = [[]]
+        for before, token in pairwise([opener, *inside]):
+            if token.kind == ";":
+                rows.append([])
+            elif token.kind == "num":
+                rows[-1].append(t.literal(self._number(token).value * (-1) ** (before.kind == "-")))
+        self.position = end
+        self.close(opener)
+        return self.matrix(rows, opener)
+
+    def matrix(self, rows: list[list[Node]], first: Token) -> Node:
+        if len({len(row) for row in rows}) > 1 or not rows[0]:
+            raise InputError("The rows of this matrix differ in length.", self.since(first))
+        return t.Matrix(tuple(map(tuple, rows)), span=self.since(first))
 
     def argument(self) -> Node:
         """What TeX takes as a command's argument: braces, or one character."""

@@ -14,6 +14,7 @@ from autoopt.notation.syntax.vocabulary import (
 )
 
 _GLUED = re.compile(r"((?i:max|min))([zZfFwWPC])|(sin|cos|tan|ln|log|exp|sqrt)([xyz])")
+_RANGE_WORDS = {"to": ("dots", ""), "from": ("rel", "=")}
 _ARITHMETIC = ("+", "-", "*", "/", "^", "_")
 
 
@@ -26,11 +27,17 @@ def with_keywords(tokens: list[Token]) -> list[Token]:
         position += 1
         if token.kind != "word" or _is_script(tokens, position - 1):
             result.append(token)
+        elif token.text in _RANGE_WORDS and _is_in_range(result, tokens, position):
+            result.append(token.but(*_RANGE_WORDS[token.text], token.gap))
         elif phrase := _phrase(tokens, position - 1):
             position, (kind, text) = phrase
             result.append(token.but(kind, text, token.gap))
             result[-1].end, result[-1].worded = tokens[position - 1].end, True
-            if kind == "st" and [other.kind for other in result[-3:-1]] == ["st", "rel"]:
+            if kind == "domain" and [other.kind for other in result[-2:-1]] == ["-"]:
+                del result[-2]  # a dash, as in "x, y - integer"
+            elif kind == "rel" and [other.kind for other in result[-2:-1]] == ["filler"]:
+                del result[-2]
+            elif kind == "st" and [other.kind for other in result[-3:-1]] == ["st", "rel"]:
                 del result[-2:]  # "such that = s.t."
         elif (name := token.text.lower()) in FUNCTIONS and _takes_argument(tokens, position):
             if name in ("log", "atan") and _is_base(tokens[position:][:2]):
@@ -40,6 +47,14 @@ def with_keywords(tokens: list[Token]) -> list[Token]:
         else:
             result.append(token)
     return result
+
+
+def _is_in_range(done: list[Token], tokens: list[Token], position: int) -> bool:
+    """Whether the word is part of "i = 1 to n" or "i from 1 to n"."""
+    following = [token.text for token in tokens[position : position + 2]]
+    if tokens[position - 1].text == "from":
+        return following[1:] == ["to"] and bool(done) and done[-1].text in tuple("ijkt")
+    return len(done) > 1 and done[-2].text == "=" and done[-1].kind == "num"
 
 
 def _pieces(token: Token) -> list[Token]:
@@ -135,7 +150,7 @@ def _stands_alone(tokens: list[Token], start: int, end: int, word: str, marked: 
         return kind in ("st", "domain", "else", "inf") or not is_name
     if word in NEEDS_MARKS and not (first.upright or first.outside or _starts_row(tokens, start)):
         return word in ("si", "se", "et", "ou", "be", "es") and bool(first.gap and after.gap)
-    if first.upright and kind == "st":
+    if (first.upright and kind == "st") or word >= "\u3400" or word.endswith("variables"):
         return True
     if before in _ARITHMETIC or (before == "num" and not first.gap and not first.upright):
         return False
@@ -152,5 +167,6 @@ def _is_short_word(tokens: list[Token], position: int) -> bool:
     if token.upright or (token.outside and "edge" in (before.kind, after.kind)):
         return after.kind not in (*_ARITHMETIC, "rel") and before.kind not in _ARITHMETIC
     meaning = PHRASES.get(fold(after.text), ("",))[0] if after.kind == "word" else ""
-    follows = before.kind == "num" or (token.text == "a" and len(before.text) > 1)
-    return bool(token.gap) and follows and meaning == "domain"
+    if token.text == "a":
+        return before.text in ("is", "be")
+    return bool(token.gap) and before.kind == "num" and meaning == "domain"

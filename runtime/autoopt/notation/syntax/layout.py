@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from autoopt.errors import InputError
 from autoopt.notation.limits import MAX_NESTING
-from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Token, has
+from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, has
 from autoopt.notation.syntax.vocabulary import CLOSERS, OPENERS, OPERAND_ENDS, OPERAND_STARTS
 
 _PROSE = ("document", "itemize", "enumerate", "center", "frame", "problem", "example", "exercise")
@@ -21,10 +21,15 @@ class Row:
     opening: int | None = None  # where its outermost environment starts, if it is the first in it
 
 
-def rows_of(tokens: list[Token]) -> list[Row]:
+def rows_of(tokens: list[Token], notes: Notes) -> list[Row]:
     rows: list[Row] = []
     for row in _cut(_with_structures(tokens)):
         if rows and _continues(rows[-1], row):
+            last = rows[-1].tokens[-1]
+            if last.kind in ("rel", "+", "-") and has(_statement(rows[-1].tokens), "rel", "sense"):
+                is_definition = last.text in ("=", ":=", "in") or row.tokens[0].kind == "rel"
+                if not is_definition and any(t.text in ("<=", ">=") for t in row.tokens):
+                    notes.doubt("This row ends with a sign, and was joined to the next.", last.span)
             row.tokens[0].gap = SPACED
             if rows[-1].tokens[-1].kind == row.tokens[0].kind in ("+", "*", "rel"):
                 del row.tokens[0]  # the sign is repeated after the break
@@ -76,6 +81,8 @@ def _close(result: list[Token], start: int, end: Token, following: list[Token]) 
     states = has(inside, "rel", "sense", "st", "domain")
     if (braced or "cases" in opener.text) and _is_piecewise(inside, before[-1:]):
         result[start:] = [opener.but("cases", gap=opener.gap), *inside, end.but("close")]
+    elif before[-1:] == ["sense"] and (braced or "cases" in opener.text) and _are_named(inside):
+        result[start:] = [token.but(",") if token.kind == "row" else token for token in inside]
     elif inside and not states and (bracketed or ("matrix" in opener.text and not braced)):
         if opener.text == "vmatrix":
             raise InputError("Determinants are not supported.", opener.span)
@@ -85,6 +92,11 @@ def _close(result: list[Token], start: int, end: Token, following: list[Token]) 
         result[start:] = [opener.but("("), *joined, end.but(")")]
     else:
         result.append(end)
+
+
+def _are_named(inside: list[Token]) -> bool:
+    """Whether these rows are objectives, with no sign but the "=" after a name."""
+    return not has(inside, "st") and all(t.text == "=" for t in inside if t.kind == "rel")
 
 
 def _is_piecewise(inside: list[Token], before: list[str]) -> bool:
@@ -146,6 +158,10 @@ def _continues(earlier: Row, row: Row) -> bool:
     is_open = sum((t.kind in OPENERS) - (t.kind in CLOSERS) for t in before) > 0
     if is_open and not _has_interval(before):
         return row.soft or last.kind not in OPERAND_ENDS or first.kind in ("+", "-", *CLOSERS, "*")
+    if _lists_declared(earlier.tokens, row.tokens):
+        return True
+    if first.kind == "text" and _awaits_body(earlier.tokens):
+        return has(row.tokens, "name") and not has(row.tokens, "sense", "st")
     if first.kind in ("st", "where", "text", "aside"):
         return False
     if last.kind in _UNFINISHED:
@@ -165,6 +181,14 @@ def _continues(earlier: Row, row: Row) -> bool:
         # Inside an environment, a line break means nothing unless it parts two whole statements.
         return first.kind != "sense" and not (is_whole and has(head, "rel", "domain"))
     return False
+
+
+def _lists_declared(earlier: list[Token], later: list[Token]) -> bool:
+    """Whether a word such as "integer" is parted from its list, before or after it."""
+    if earlier[0].kind == "domain" and all(token.kind in ("domain", ":") for token in earlier):
+        return all(token.kind in ("name", "num", ",", "_", "{", "}") for token in later)
+    is_addition = later[0].kind == "and" and all(t.kind in ("and", "domain", ".") for t in later)
+    return is_addition and has(earlier, ",")
 
 
 def _has_interval(tokens: list[Token]) -> bool:

@@ -48,6 +48,7 @@ _DELIMITER = re.compile(r"(?<!\\)\$[^$]+\$|(?<!\\)\\[(\[]|\\begin\{(?:equation|a
 _INLINE_REST = re.compile(r"(?!\d)(?:[^$\n]|\n(?!\s*\n))+\$|[^$\n]*[^$\s]\$(?!\d)|[^$\n]*[=<>\\]")
 _EMPHASIS = re.compile(r"(?<![\w)}\]])(\*\*|__|\*)([^\W\d][^*_\n$=<>]{1,80}?)\1(?!\w)")
 _BULLET = re.compile(r"^([^\S\n]*)(?:[*•>](?= )|[-+](?= +(?:\$|[^\W\d]{3,}[^=<>\n]*[:$])))", re.M)
+_LETTER_E = re.compile(r"[-+,]\s*e\s*(?:[-+,<>=]|\\[lg]e)|\de\s*(?:[<>=]|\\[lg]e)")
 _SCRIPTS = str.maketrans("−", "-")
 
 
@@ -56,6 +57,7 @@ class Lexer:
         self.plain = not re.search(r"\\[a-zA-Z\\]", text) and not _DELIMITER.search(text)
         self.document = bool(_DELIMITER.search(text))
         self.text = text
+        self.has_e = bool(_LETTER_E.search(text))  # so that 2e-3x is no power of ten
         self.scanner = Scanner(_without_markdown(text) if self.plain or self.document else text)
         self.tokens: list[Token] = []
         self.gap = TOUCHING
@@ -94,6 +96,8 @@ class Lexer:
         keep = len(text)
         if kind == "number" and self._last() == "_":
             keep = len(re.split(r"\D", text)[0]) or keep
+        elif kind == "number" and self.has_e:
+            keep = len(text.partition("e")[0])
         elif kind == "word" and self._last() in ("_", "^") and text not in ("min", "max", "inf"):
             # TeX takes one letter, as in a_ix_i, but x_ij and x_cost are typed for the whole run.
             whole = (self.plain or set(text) <= set("ijk")) and self._last() == "_"

@@ -73,7 +73,11 @@ def _gathered(tokens: list[Token]) -> list[Token]:
             pass
         elif last.kind == "num":
             spaced = token.gap == SPACED and re.match(r"\d{3}(?!\d)", token.text)
-            mark = " " if spaced and re.fullmatch(r"[1-9]\d{0,2}( \d{3})*", first.text) else ""
+            mark = (
+                " "
+                if spaced and not lists[-1] and re.fullmatch(r"[1-9]\d{0,2}( \d{3})*", first.text)
+                else ""
+            )
         elif last.text == "{,}":
             mark = ","
         elif not last.gap and not token.gap and last.kind == "'":
@@ -96,13 +100,14 @@ def _holds_list(tokens: list[Token], opener: int, outer: bool) -> bool:
         if token.kind in CLOSERS:
             break
         inside.append(token.kind)
+    plain = set(inside) <= {"num", ",", ";", "-", "dots", "inf"}
     if ";" in inside:
-        return False
+        return kind == "[" and before.text == "=" and plain
     if kind == "{":
         return before.kind in ("_", "accent") or before.text == "in"
     if before.kind == "sense" or before.text == "in":
-        return before.text == "in" or not {"+", "-"} & set(inside[:9]) or inside.count(",") == 1
-    plain = set(inside) <= {"num", ",", "-", "dots", "inf"}
+        earlier = [token.kind for token in tokens[:opener][-200:-1]]
+        return before.text == "in" or "sense" in earlier or "st" in earlier
     return kind == "\\{" or (plain and before.kind not in ("fn", "*")) or (outer and plain)
 
 
@@ -128,7 +133,8 @@ def _separates(done: list[Token], start: int, tokens: list[Token], position: int
     if len(behind) > 1 and behind[0].text in ("=", "in") and behind[1].kind == "name":
         letter = behind[1].text
         scripts = (n for n, token in enumerate(tokens) if token.kind == "_")
-        if any(token.text == letter for n in scripts for token in tokens[n + 1 : n + 5]) and (
+        is_index = any(token.text == letter for n in scripts for token in tokens[n + 1 : n + 5])
+        if (is_index or letter in "ijk") and (
             len(behind) == 2 or behind[2].kind not in ("+", "-", "num", "*")
         ):
             return letter not in "xyz"

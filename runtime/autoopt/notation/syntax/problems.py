@@ -36,7 +36,7 @@ class Text:
         tokens = with_numbers(with_names(with_keywords(lexer.run()), known), notes)
         self.notes, self.macros = notes, lexer.scanner.definitions
         self.indices = _index_letters(tokens)
-        self.rows = rows_of(tokens)
+        self.rows = rows_of(tokens, notes)
 
     def line(self, row: Row) -> Line:
         tokens = without_labels(row.tokens)
@@ -74,7 +74,7 @@ def _index_letters(tokens: list[Token]) -> frozenset[str]:
             while end + 1 < len(tokens) and tokens[end + 1].run:
                 end += 1
             letters |= {part.text for part in tokens[start : end + 1] if part.kind == "name"}
-        elif token.text in ("i", "j", "k") and before in ("(", ",", "^", "{"):
+        elif token.text in ("i", "j", "k") and before in ("(", ",", "^", "{", ":", "forall"):
             letters.add(token.text)
         elif before == "{" and position > 1 and tokens[position - 2].kind == "^":
             letters |= {token.text} & set("kst")
@@ -137,7 +137,7 @@ def _starts_anew(
         if is_used or (goal.objectives[0].name and _is_named(leader[1], line)):
             return False
     before = [
-        *group[-1].clauses[-3:] * group[-1].is_remark,
+        *[clause for clause in group[-1].clauses[-1:] if isinstance(clause, t.Mark)],
         *line.clauses[: line.clauses.index(clause)],
     ]
     if any(
@@ -189,6 +189,7 @@ class Assembly:
         self.constraints: list[Node] = []
         self.levels: list[_Level] = []
         self.hints: list[t.Mark] = []  # words such as "integer" that have no subject
+        self.mentioned: list[Node] = []  # the y of "where y solves"
         self.depth = 0
         self.defining = self.begun = self.answering = False
 
@@ -214,7 +215,7 @@ class Assembly:
 
     def _line(self, line: Line) -> None:
         is_prose = any(isinstance(c, t.Mark) and c.kind == "text" for c in line.clauses)
-        mentioned: list[Node] = []
+        mentioned = self.mentioned
         for place, clause in enumerate(line.clauses):
             if isinstance(clause, t.Mark):
                 self._mark(clause, line, place)
@@ -225,8 +226,8 @@ class Assembly:
                 self._goal(clause, line, mentioned)
             elif isinstance(clause, (*STATEMENTS, t.Dots)):
                 self._statement(clause, line)
-            elif is_prose or not self.objectives and t.is_letter(clause):
-                mentioned.append(clause)
+            elif is_prose or (not self.objectives and t.is_letter(clause)):
+                self.mentioned = mentioned = [clause]
             else:
                 raise lacks_relation(clause, self.notes)
 
@@ -263,7 +264,11 @@ class Assembly:
             at = next((n for n, token in enumerate(tokens) if token.start == mark.span.start), 0)
             follows = at > 0 and tokens[at - 1].kind in OPERAND_ENDS and tokens[at].gap < CELL
             touches = follows and isinstance(line.clauses[place - 1], (*STATEMENTS, t.Problem))
-            if (words & WEIGHTY and not self.answering) or (touches and not tokens[at].outside):
+            is_unit = tokens[at - 1].kind == "num" and isinstance(
+                line.clauses[place - 1], STATEMENTS
+            )
+            is_attached = touches and not is_unit and not tokens[at].outside
+            if (words & WEIGHTY and not self.answering) or is_attached:
                 message = f"The words {self.notes.quote(mark.span)} are not part of the model."
                 self.notes.doubt(message, mark.span)
 

@@ -89,6 +89,9 @@ def _is_about_indices(
             continue
         if not all(name.islower() for name in names):
             continue
+        is_size = clause.operator != "in" and not goes_on and names <= {"n", "m"}
+        if is_size:
+            continue
         others = [other for other in row if other is not clause]
         if goes_on or names & subscript_letters(*others):
             return True

@@ -23,6 +23,8 @@ def subscript_letters(*roots: Node) -> set[str]:
             places.append(node.exponent)
         elif isinstance(node, t.Call) and node.function == "entry":
             places += node.arguments[1:]
+        elif isinstance(node, t.Big):
+            places += node.scope.conditions
         elif isinstance(node, t.Group):
             places += [item for item in node.items if letters_of(item) in _CUSTOMARY]
     return t.names_in(*places)
@@ -204,9 +206,7 @@ class Structures(Sets):
             elif not self.accept("&", ",") and self.kind not in OPERAND_STARTS:
                 break
         self.close(first)
-        if len({len(row) for row in rows}) > 1:
-            raise InputError("The rows of this matrix differ in length.", self.since(first))
-        return t.Matrix(tuple(map(tuple, rows)), span=self.since(first))
+        return self.matrix(rows, first)
 
     def _cases(self, first: Token) -> Node:
         values: list[Node] = []

@@ -161,12 +161,18 @@ _PHRASES = _table(
     ("else", "", "otherwise else ow sinon sonst altrimenti enotrocaso casocontrário иначе"),
     ("else", "", "αλλιώς 否则 其他"),
     ("rel", "in", "in"),
+    ("rel", "<=", "atmost lessthanorequalto"),
+    ("rel", ">=", "atleast greaterthanorequalto"),
     ("over", "", "over wrt"),
     ("inf", "", "inf infinity"),
     ("big", "sum", "sum"),
     ("big", "prod", "prod"),
     ("chance", "P", "prob"),
-    ("domain", "integer", "integer integers int integral integervalued wholenumbers wholenumber"),
+    (
+        "domain",
+        "integer",
+        "integer integers int general generals integral integervalued wholenumbers wholenumber",
+    ),
     ("domain", "integer", "entero enteros entera enteras inteiro inteiros inteira inteiras"),
     ("domain", "integer", "entier entiers entière entières ganzzahlig ganz intero interi intera"),
     ("domain", "integer", "intere целые целое целочисленные ακέραιοι ακέραιες ακέραιος ακέραια"),
@@ -204,6 +210,7 @@ WEIGHTY = frozenset(
     {"not", "no", "unless", "except", "only", "least", "most", "exceed", "exceeds", "exactly"}
     | {"even", "odd", "prime", "multiple", "multiples", "distinct", "different", "divisible"}
     | {"greater", "less", "more", "fewer", "equal", "equals", "between", "cannot", "twice", "whole"}
+    | {"thousand", "thousands", "million", "millions", "hundred", "dozen", "percent", "times"}
     | {"nicht", "pas", "non", "nao", "не", "par", "impar", "pair", "gerade", "ungerade"}
 )
 ANSWER_WORDS = frozenset(

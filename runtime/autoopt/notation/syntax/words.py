@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from autoopt.notation.syntax.tokens import CELL, SPACED, Token, closing
 from autoopt.notation.syntax.vocabulary import (
@@ -25,7 +26,7 @@ def with_names(tokens: list[Token], known: Collection[str]) -> list[Token]:
     names = {token.text for n, token in enumerate(tokens) if _is_operand(tokens, n)} | set(known)
     letters = {token.text for token in tokens if token.kind == "word" and len(token.text) == 1}
     letters |= {name[0] for name in known if not name[1:2].isalpha()}
-    listed = _listed(tokens)
+    listed, typed = _listed(tokens), _typed_subscripts(tokens, known)
     runs = {token.text for token in tokens if token.kind == "word" and len(token.text) > 1}
     result: list[Token] = []
     script_end = -1
@@ -36,6 +37,10 @@ def with_names(tokens: list[Token], known: Collection[str]) -> list[Token]:
         text = token.text
         if token.kind not in ("word", "text"):
             result.append(token)
+        elif text in typed and position > script_end:
+            head, *indices = _letters(token)
+            indices[0].run = False
+            result += [head, indices[0].but("_"), *indices]
         elif text in _SPELLED and (token.kind == "text" or len(text) > 2 or not letters & {*text}):
             result.append(token.but("name", _SPELLED[text], token.gap))
         elif token.kind == "text":
@@ -190,6 +195,21 @@ def _listed(tokens: list[Token]) -> set[str]:
             if starts and end > position and _kind(tokens, end + 1) in ("rel", "domain"):
                 found |= {part.text for part in tokens[position : end + 1 : 2]}
     return found
+
+
+def _typed_subscripts(tokens: list[Token], known: Collection[str]) -> set[str]:
+    """The words such as "xij" that are a letter and its indices."""
+    pairs = list(pairwise(tokens))
+    numbered = {a.text for a, b in pairs if b.kind in ("num", "_") and not b.gap}
+    running = {a.text for a, b in pairs if b.text in ("=", "in")}
+    running |= {b.text for a, b in pairs if a.kind in ("forall", "_")}
+    is_summed = any(token.kind == "big" for token in tokens)
+    return {
+        word
+        for word in (token.text for token in tokens if token.kind == "word" and not token.upright)
+        if re.fullmatch("[a-zA-Z](?=.)i?j?k?", word) and word not in known and word[0] not in "ijk"
+        if word[0] in numbered or (word != "pi" and (is_summed or set(word[1:]) <= running))
+    }
 
 
 def _is_product(run: str, letters: set[str], runs: set[str]) -> bool:
