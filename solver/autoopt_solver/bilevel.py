@@ -12,7 +12,7 @@ import numpy as np
 from autoopt_solver import router
 from autoopt_solver.algebra.calculus import gradient
 from autoopt_solver.algebra.curvature import Curvature
-from autoopt_solver.algebra.expression import Expr, evaluate, postorder, substitute, total, variable
+from autoopt_solver.algebra.expression import Expr, constant, evaluate, postorder, substitute, total, variable
 from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.bobd.genetic import Box, Population, breed
 from autoopt_solver.bobd.settings import TUNED
@@ -69,7 +69,7 @@ class _Game:
 
     def by_relaxation(self, method: Method) -> Outcome:
         master = Builder(self._shared)
-        kinds = [_add_conditions(master, level) for level in self._followers]
+        kinds = [_add_conditions(master, level, self._run) for level in self._followers]
         is_relaxation = "doubtful" not in kinds
         self.needs_search = any(kind != "exact" for kind in kinds)
         bound = -INF
@@ -196,6 +196,7 @@ class _Game:
             values = np.array([INF if self._run.halted() else self._settle(x) for x in points])
             return Population.ranked(points, values, np.isinf(values).astype(float))
 
+        known = self._best.value
         population = judge(box.sample(_POPULATION if len(genes) else 1, rng))
         if self._best.x is not None:
             population = population.joined(judge(self._best.x[None]), _POPULATION)
@@ -204,7 +205,8 @@ class _Game:
             population = population.joined(judge(children), _POPULATION)
         step = box.width / 16
         axes = np.eye(len(step))[genes]
-        for _ in range(_REFINEMENTS if len(genes) and self._best.x is not None else 0):
+        refinements = _REFINEMENTS if self._best.value < known else _REFINEMENTS // 8
+        for _ in range(refinements if len(genes) and self._best.x is not None else 0):
             moves = np.concatenate([axes, -axes]) * np.maximum(step, box.integer)
             neighbours = judge(box.snap(population.points[0] + moves))
             step = step if neighbours.beats(population, 1e-9) else step / 3
@@ -232,14 +234,14 @@ def _holding(level: Level, values: dict[int, float]) -> Level:
     )
 
 
-def _add_conditions(master: Builder, level: Level) -> str:
+def _add_conditions(master: Builder, level: Level, run: Run) -> str:
     """Add a follower's KKT conditions, and say what they are worth.
 
     `exact`: they describe its optima. `necessary`: every optimum satisfies them. `doubtful`: they
     suffice, but an optimum may have no multipliers. `none`: nothing was added for this follower.
     """
     if level.followers:
-        kinds = [_add_conditions(master, inner) for inner in level.followers]
+        kinds = [_add_conditions(master, inner, run) for inner in level.followers]
         return "doubtful" if "doubtful" in kinds else "none"
     whole = master.build()
     # The rows may fix the signs of the leader's variables. The follower's own bounds must stay.
@@ -259,8 +261,14 @@ def _add_conditions(master: Builder, level: Level) -> str:
         curvature.bends(row.body, side) for row in rows for side in row.sides
     )
     cusps = [n for n in postorder([own.objective]) if n.op == "pow" and 0 < n.data < 1]
-    regular = all(curvature.is_affine(row.body) for row in rows) and all(
-        node.variables <= fixed or own.ranges[node.args[0]][0] > 0 for node in cusps
+    curved = [row for row in rows if not curvature.is_affine(row.body)]
+    regular = all(n.variables <= fixed or own.ranges[n.args[0]][0] > 0 for n in cusps) and (
+        not curved
+        or (
+            all(curvature.bends(row.body, side) for row in curved for side in row.sides)
+            and all(row.variables.isdisjoint(fixed) for row in rows)
+            and _has_interior(replace(own, rows=tuple(rows)), curved, run)
+        )
     )
     if not convex and not regular:
         return "none"
@@ -272,6 +280,13 @@ def _add_conditions(master: Builder, level: Level) -> str:
     slopes = gradient(total(lagrangian))
     master.rows += [Row(slopes[index], 0, 0) for index in decides if index in slopes]
     return "doubtful" if not regular else "exact" if convex else "necessary"
+
+
+def _has_interior(problem: Problem, curved: list[Row], run: Run) -> bool:
+    """Slater's condition, under which every optimum over convex rows has multipliers."""
+    inside = problem.extended(Row(over, upper=-1e-3) for row in curved for over in row.excesses)
+    any_point = replace(inside, objective=constant(0))
+    return router.optimise(any_point, run, effort=_INNER_EFFORT).x is not None
 
 
 def _priced(master: Builder, row: Row) -> list[Expr]:

@@ -55,7 +55,7 @@ def unless_escaping(problem: Problem, outcome: Outcome, run: Run) -> Outcome:
             if values is not None and plunges(values):
                 return Outcome("unbounded", outcome.method, start, values[0], direction=direction)
         fades |= values is not None and _fades(values)
-    if farthest > FAR and problem.size <= _LARGEST_WALKED and not run.halted():
+    if farthest > FAR and problem.size <= _LARGEST_WALKED and not problem.is_linear:
         walk = _Walk(problem, x, run)
         fades = fades or walk.fades(outcome.value)
         if not fades and outcome.bound < -1e9 and _has_modest_numbers(problem) and walk.plunges():
@@ -85,9 +85,11 @@ class _Walk:
 
     def fades(self, value: float) -> bool:
         """Whether the last decade gained next to nothing, and the ones before it clearly more."""
-        points = (self._best_at(round(abs(self._x[self._axis]) / k), self._x) for k in (10, 1000))
-        last, earlier = (found(self._problem, "", [point]).value - value for point in points)
-        return 0 < last < 10 * margin(0) and 3 * last + 1e-8 * (1 + abs(value)) < earlier < 1
+        sizes = np.round(abs(self._x[self._axis]) / np.array([10, 100, 1000]))
+        points = (self._best_at(size, self._x) for size in sizes)
+        last, middle, first = (found(self._problem, "", [x]).value - value for x in points)
+        growing = 0 < 2 * last < middle < first / 2 < 1
+        return growing and last < 10 * margin(0) and first > 1e-8 * (1 + abs(value))
 
     def plunges(self) -> bool:
         """Whether the objective falls undiminished through seven decades or more, beyond 1e10."""

@@ -66,12 +66,12 @@ def _start(problem: Problem) -> np.ndarray:
     return problem.clip(np.where(np.isnan(problem.start), middle, problem.start))
 
 
-def _local(problem: Problem, run: Run) -> Outcome:
+def _local(problem: Problem, run: Run, start: np.ndarray | None = None) -> Outcome:
     """One run of Ipopt. A stationary point of a convex problem is a proved optimum."""
     run.report("ipopt")
     box = problem.tightened
     solver = LocalSolver(box, run, Graph(), iterations=1000)
-    point, converged = solver.solve(_start(problem))
+    point, converged = solver.solve(_start(problem) if start is None else start)
     outcome = found(problem, "ipopt", [point, solver.on_bounds(point, 1e-7)])
     if converged and outcome.x is not None and box.is_convex:
         with run.muted():
@@ -83,7 +83,8 @@ def _local(problem: Problem, run: Run) -> Outcome:
 def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
     """A glance by BOBD gives SCIP a value to beat. What SCIP cannot close gets the full search."""
     starts = _given_start(problem)
-    if problem.is_continuous and problem.tightened.is_convex:
+    convex = problem.is_continuous and problem.tightened.is_convex
+    if convex:
         outcome = _local(problem, run)
         if outcome.is_verdict or run.halted():
             return outcome
@@ -92,6 +93,8 @@ def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
     outcome = _search(bobd, problem, starts, effort, GLANCE)
     if _is_at_floor(problem, outcome) or run.halted():
         return outcome
+    if convex and outcome.x is not None and (again := _local(problem, run, outcome.x)).is_verdict:
+        return again
     if outcome.x is not None and reach(problem, outcome.x).max() > FAR:
         with run.muted():
             if (escaped := unless_escaping(problem, outcome, run)).is_verdict:

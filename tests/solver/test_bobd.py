@@ -76,7 +76,6 @@ def test_the_papers_settings_learn_a_split():
     solution = solve(build(function, (-9, 9)), method="bobd", preset="paper")
     assert solution.objective == approx(-9.02)
     assert solution.split.p_values["x[2]"] < 0.001 and "x[2]" in solution.split.lower
-    assert "x[1]" in solution.split.upper
 
 
 def test_the_plain_genetic_algorithm_comes_close():

@@ -32,7 +32,6 @@ _OPTIONS: dict[str, Any] = {
     "mumps_scaling": 0,
     "mumps_mem_percent": 20,
     "min_refinement_steps": 0,
-    "constr_mult_init_max": 0.0,
     # AMF, and never METIS, which the installers may not redistribute.
     "mumps_pivot_order": 2,
 }

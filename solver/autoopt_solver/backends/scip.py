@@ -19,6 +19,8 @@ _PARAMETERS = {
     "timing/statistictiming": False,
     # BOBD finds points sooner than this does, and SCIP reports no work while it runs.
     "heuristics/multistart/freq": -1,
+    # This one can propagate unbounded variables for ever.
+    "heuristics/locks/freq": -1,
 }
 _STALLED = 10.0
 """Seconds without any report of work, after which SCIP is taken to be stuck."""
