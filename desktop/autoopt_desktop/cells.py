@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from autoopt.notation.data import values
 from autoopt_desktop.problem import Cells
 
 MOST_CELLS = 50_000  # in one paste; more come from a file
@@ -57,7 +58,19 @@ def of_value(value: Any) -> Cells:
         isinstance(row, list) and not any(map(_is_nested, row)) for row in value
     ):
         return tuple(tuple(map(_text, row)) for row in value)
-    return tuple(_records(value))
+    records = tuple(_records(value))
+    if not (records and _is_nested(value)):
+        return records
+    if len(records[0]) == 2:  # the head tells labels that are numbers from values
+        is_named = all(label[:1].isalpha() for label, _ in records)
+        return records if is_named else (("label", "value"), *records)
+    if all(len(record) == 3 for record in records):
+        entries = {record[:2]: record[2] for record in records}
+        rows, columns = (dict.fromkeys(pair[axis] for pair in entries) for axis in (0, 1))
+        if len(entries) == len(rows) * len(columns):
+            return (("", *columns), *((r, *(entries[r, c] for c in columns)) for r in rows))
+        return (("from", "to", "value"), *records)
+    return records
 
 
 def _records(value: Any) -> Iterator[tuple[str, ...]]:
@@ -67,7 +80,12 @@ def _records(value: Any) -> Iterator[tuple[str, ...]]:
         return
     for index, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
         for record in _records(item):
-            yield (str(index), *record)
+            yield (*_label_parts(index), *record)
+
+
+def _label_parts(label: Any) -> list[str]:
+    parts = values.label(label)
+    return [str(part) for part in (parts if isinstance(parts, tuple) else (parts,))]
 
 
 def _flat(value: Any) -> list[str]:

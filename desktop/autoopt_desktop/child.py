@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import NoReturn
 
 from autoopt.errors import InputError
+from autoopt.tuning import collect_garbage_seldom
 
 WARM_UP = 0  # the number of the job that every child starts with
 
@@ -45,6 +46,9 @@ def serve(
     """Answer requests with the `handle` function of `module` for as long as the window lives."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C in a terminal is the window's affair
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+    collect_garbage_seldom()
+    if os.name == "posix":  # the lock that Pyomo makes then has no name to leak when we are killed
+        multiprocessing.set_start_method("fork", force=True)
     tasks = importlib.import_module(module)
     # Warming up comes in steps, so that a request never waits for libraries that it does not need.
     steps = tasks.warm_up(*setup)

@@ -57,6 +57,7 @@ class Commands:
 
         self.solve = make("&Solve Again", "solve", "Ctrl+Return")
         self.stop = make("S&top", "stop", "Ctrl+.")
+        self.rewrite = make("Ask the &Language Model", keys="Ctrl+L")
         self.edit = make("&Edit the LaTeX", keys="Ctrl+E")
         self.next_problem = make("Next &Problem on the Page", keys="Ctrl+]")
         self.next_doubt = make("&Next Reading to Check", keys="F8")
@@ -91,7 +92,15 @@ class Commands:
         )
         _fill(
             bar.addMenu("&Model"),
-            *(self.solve, self.stop, _SEPARATOR, self.edit, self.next_problem, roles.menuAction()),
+            *(
+                self.solve,
+                self.stop,
+                self.rewrite,
+                _SEPARATOR,
+                self.edit,
+                self.next_problem,
+                roles.menuAction(),
+            ),
             *(self.suggestion, _SEPARATOR, self.next_doubt, *self.take),
         )
         _fill(bar.addMenu("&Help"), self.about)

@@ -12,6 +12,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from autoopt.cli.typeset import typeset
 from autoopt.result import Result
 from autoopt.transcript import Box
 from autoopt_desktop.problem import Draft, Problem, Sheet
@@ -63,7 +64,8 @@ class Store:
     def save(self, problem: Problem, outcome: str = "", thumbnail: bytes = b"") -> None:
         pictures = {_digest(sheet): sheet.content for sheet in problem.sheets}
         texts = [problem.text, *(draft.transcript.latex for draft in problem.drafts)]
-        title = problem.name or " ".join(problem.text.split())[:120]
+        start = problem.text[:400]
+        title = problem.name or (typeset(start) if "\\" in start else " ".join(start.split()))[:120]
         words = _searchable(" ".join([title, outcome, *texts]))
         with self._db as db:
             db.execute(
@@ -191,7 +193,7 @@ def _encode(problem: Problem) -> str:
 def _decode(state: str, pictures: dict[str, bytes]) -> Problem:
     plain = json.loads(state)
     plain["sheets"] = tuple(
-        Sheet(pictures[s["content"]], s["number"], s["turns"], s["crop"] and Box(*s["crop"]))
+        Sheet(**s | {"content": pictures[s["content"]], "crop": s["crop"] and Box(*s["crop"])})
         for s in plain["sheets"]
     )
     plain["drafts"] = tuple(
@@ -202,6 +204,7 @@ def _decode(state: str, pictures: dict[str, bytes]) -> Problem:
             {key: tuple(map(tuple, cells)) for key, cells in draft["tables"].items()},
             draft["roles"],
             tuple(draft["confirmed"]),
+            draft["words_at"],
         )
         for draft in plain["drafts"]
     )

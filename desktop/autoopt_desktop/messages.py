@@ -71,16 +71,27 @@ class Formula:
 
 @dataclass(frozen=True)
 class Solve:
-    """Answered, as far as they apply, with Read, Symbols, Understood, Progress, Result, Plot."""
+    """Answered with `Progress`, `Result` and the reports below, as far as they apply."""
 
     problem: Problem
     options: dict[str, Any]
+    rewrite: bool = False  # whether the language model gets what the grammar refuses
 
 
 @dataclass(frozen=True)
 class Read:
     transcripts: tuple[Transcript, ...]
     chosen: int
+
+
+@dataclass(frozen=True)
+class Rewritable:
+    """The grammar refused the text, and there is a language model to ask."""
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    transcript: Transcript
 
 
 @dataclass(frozen=True)
@@ -121,6 +132,8 @@ class Region:
     contours: list[Line]
     level: list[Line]  # the contour through the solution
     point: Point | None
+    clashes: list[list[Line]]  # the side that each row of a conflict allows
+    escape: tuple[Point, Point] | None  # an arrow along which the objective has no limit
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPolygonF
 
 from autoopt import Progress
@@ -111,6 +111,8 @@ def paint_region(
     painter.setClipRect(axes.area)
     area = axes.path(region.areas)
     painter.fillPath(area, theme.tint(colours.accent, 0.17))
+    for side in region.clashes:
+        painter.fillPath(axes.path(side), theme.tint(colours.bad, 0.11))
     painter.strokePath(axes.path(region.contours), line_pen(theme.tint(colours.warn_line, 0.55)))
     for item, lines in region.edges:
         clashes = any(geometry.overlap(item.span, span) for span in conflict)
@@ -126,6 +128,11 @@ def paint_region(
     painter.strokePath(axes.path(region.level), line_pen(colours.warn, 1.5, dashed=True))
     painter.setPen(line_pen(colours.accent, 4 if len(region.lattice) < 400 else 2.5))
     painter.drawPoints(QPolygonF([axes.at(point) for point in region.lattice]))
+    if region.escape:
+        shaft = QLineF(*map(axes.at, region.escape))
+        barbs = (QLineF.fromPolar(11, shaft.angle() + turn) for turn in (150, -150))
+        painter.setPen(line_pen(colours.warn, 2.5))
+        painter.drawLines([shaft, *(barb.translated(shaft.p2()) for barb in barbs)])
     painter.restore()
     if region.point:
         _marker(painter, axes, region.point, colours)

@@ -27,6 +27,7 @@ class Sheet:
     number: int = 0  # of the page in its document
     turns: int = 0
     crop: Box | None = None
+    is_typeset: bool = False  # whether the content also holds the letters of a PDF's page
 
     def cropped(self, part: Box, shown: geometry.Size) -> "Sheet":
         """The sheet cut down to a part of how it is shown now."""
@@ -45,6 +46,7 @@ class Draft:
     tables: dict[str, Cells] = field(default_factory=dict)  # typed or pasted, for other symbols
     roles: dict[str, str] = field(default_factory=dict)
     confirmed: tuple[str, ...] = ()  # the marks of the parser's doubts, which every solve raises
+    words_at: int = 0  # where a word problem starts in the problem's text
 
     def with_cells(self, symbol: str, cells: Cells) -> "Draft":
         data = {key: value for key, value in self.data.items() if key != symbol}
@@ -86,14 +88,17 @@ class Problem:
 
     def with_reading(self, transcripts: tuple[Transcript, ...], chosen: int) -> "Problem":
         """Data, roles and confirmations outlive a change of the text that they belong to."""
-        text = transcripts[0].text if self.unread == "sheets" else self.text
+        prose = "\n\n".join(filter(None, (transcript.text for transcript in transcripts)))
+        text = prose if self.unread == "sheets" else self.text
         drafts, searched = [], 0
         for index, transcript in enumerate(transcripts):
             old = self.drafts[index] if index < len(self.drafts) else Draft(transcript)
-            offset = -1 if transcript.text else text.find(transcript.latex, searched)
-            searched = max(searched, offset + len(transcript.latex))
+            written = transcript.text or transcript.latex
+            start = text.find(written, searched)
+            searched = max(searched, start + len(written))
+            offset = None if transcript.text or start < 0 else start
             drafts.append(
-                replace(old, transcript=transcript, offset=offset if offset >= 0 else None)
+                replace(old, transcript=transcript, offset=offset, words_at=max(start, 0))
             )
         return replace(self, text=text, unread=None, drafts=tuple(drafts), chosen=chosen)
 
@@ -106,8 +111,12 @@ class Problem:
         transcript = replace_span(draft.transcript, span, latex)
         return self.with_draft(replace(draft, transcript=transcript))
 
-    def confirming(self, doubt: Doubt, latex: str) -> "Problem":
-        """`latex` is what the doubt refers to, which the language model may have rewritten."""
+    def rewritten(self, transcript: Transcript) -> "Problem":
+        """With the language model's LaTeX, which stands apart from what was typed."""
+        draft = self.drafts[self.chosen]
+        return self.with_draft(replace(draft, transcript=transcript, offset=None))
+
+    def confirming(self, doubt: Doubt) -> "Problem":
         draft = self.drafts[self.chosen]
         transcript = draft.transcript
         others = tuple(
@@ -117,7 +126,7 @@ class Problem:
         )
         if len(others) < len(transcript.doubts):
             return self.with_draft(replace(draft, transcript=replace(transcript, doubts=others)))
-        confirmed = (*draft.confirmed, mark(doubt, latex))
+        confirmed = (*draft.confirmed, mark(doubt, transcript.latex))
         return self.with_draft(replace(draft, confirmed=confirmed))
 
 

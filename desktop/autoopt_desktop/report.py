@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import QBuffer, QDate, QLocale, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter
 
-from autoopt.wording import count, number
+from autoopt.wording import number
 from autoopt_desktop import formulas, geometry, plots, status, tabular, theme
+from autoopt_desktop.listing import rows_of
 from autoopt_desktop.messages import Formula
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
-from autoopt_desktop.views.rows import rows_of
 from autoopt_desktop.views.tables import signed
 
 _INK = theme.LIGHT
@@ -127,9 +127,9 @@ class Report:
             formula = self._formulas.get(item.latex)
             layout = formula and formulas.Layout(formula, 15, room.width() - 34, wrap=True)
             height = layout.size.height() if layout else _LINE
-            if height + _LINE > room.height():
-                rest = count(len(self._result.rows) - place, "more row")
-                self._text(room, f"and {rest}", 11, _INK.muted)
+            if height + _LINE > room.height() or place == _MOST_LINES:
+                rest = sum(unlisted.statements for unlisted in self._rows[place:])
+                self._text(room, f"and {rest:,} more", 11, _INK.muted)
                 return
             self._font(11, _INK.muted, bold=True)
             baseline = room.top() + (layout.baseline if layout else 14)

@@ -14,7 +14,17 @@ from autoopt_desktop.child import Finished
 from autoopt_desktop.formulas import Typesetter
 from autoopt_desktop.geometry import overlap
 from autoopt_desktop.history import History
-from autoopt_desktop.messages import Plot, Read, Region, Solve, Symbols, Understood, is_plottable
+from autoopt_desktop.messages import (
+    Plot,
+    Read,
+    Region,
+    Rewritable,
+    Rewritten,
+    Solve,
+    Symbols,
+    Understood,
+    is_plottable,
+)
 from autoopt_desktop.previews import Previews
 from autoopt_desktop.problem import Cells, Problem, difference, mark
 from autoopt_desktop.settings import Settings
@@ -47,9 +57,10 @@ class Session(QObject):
         self.result: Result | None = None  # out of date for as long as there is an activity
         self.region: Region | None = None
         self.plotting = False  # whether the result's region may still come
+        self.can_rewrite = False  # whether a language model could try what the grammar refused
         self.symbols = Symbols()
         self.trace: list[Progress] = []
-        self.activity = ""  # "Reading", "Solving" or "Stopping"
+        self.activity = ""  # "Reading", "Translating", "Solving" or "Stopping"
         self.selection: Span | None = None
 
         self._job: Job | None = None
@@ -81,7 +92,7 @@ class Session(QObject):
 
     def show(self, problem: Problem | None) -> None:
         """Turn to another problem. The last one stays in the history."""
-        self._past, self._future = [], []
+        self._past, self._future, self._typed_at = [], [], 0.0
         self._adopt(problem, afresh=True)
 
     def change(self, problem: Problem, typed: bool = False) -> None:
@@ -121,9 +132,9 @@ class Session(QObject):
 
     def confirm(self, doubt: Doubt) -> None:
         """The model stays as it is, so its answer stands and its search goes on."""
-        if self.problem and (model := self.current_model or self.current_result):
+        if self.problem and (model := self.current_model):
             self._remember(self.problem)
-            self.problem = self.problem.confirming(doubt, model.latex)
+            self.problem = self.problem.confirming(doubt)
             self._kept.add((doubt.span, doubt.message))
             self.model = self._without_confirmed(model)
             self.result = self.result and self._without_confirmed(self.result)
@@ -178,16 +189,21 @@ class Session(QObject):
             self.show(None)
         self.history.delete(key)
 
-    def solve(self) -> None:
-        """Bring the answer up to date, dropping whatever work is under way."""
+    def solve(self, rewrite: bool = False) -> None:
+        """Bring the answer up to date, dropping whatever work is under way.
+
+        The language model takes seconds, so it gets refused text only with `rewrite`.
+        """
         if self._job:
             self.engine.cancel(self._job)
         self._job, self.activity, self.trace = None, "", []
         self._kept.clear()
+        self.can_rewrite = False
         if problem := self.problem:
             if problem.sheets or problem.text.strip():
                 self.activity = "Reading" if problem.unread else "Solving"
-                request = Solve(problem, self.settings.options())
+                self.activity = "Translating" if rewrite else self.activity
+                request = Solve(problem, self.settings.options(), rewrite)
                 self._job = self.engine.submit(request, self._receive)
             else:
                 self._clear()
@@ -245,6 +261,13 @@ class Session(QObject):
                 self.problem = self.problem.with_reading(transcripts, chosen)
                 self.activity = "Solving" if self.activity == "Reading" else self.activity
                 self.problem_changed.emit()
+            case Rewritten(transcript):
+                self._remember(self.problem)
+                self.problem = self.problem.rewritten(transcript)
+                self.activity = "Solving" if self.activity == "Translating" else self.activity
+                self.problem_changed.emit()
+            case Rewritable():
+                self.can_rewrite = True
             case Understood(model):
                 self.model = self._without_confirmed(model)
             case Symbols():

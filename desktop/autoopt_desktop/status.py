@@ -1,5 +1,7 @@
 """The short words in which the window, the history and the report name a result."""
 
+import re
+
 from autoopt import Progress, Result
 from autoopt.wording import count, headline, number
 
@@ -46,7 +48,7 @@ def outcome(result: Result | None) -> str:
 
 
 def method_name(method: str) -> str:
-    return METHOD_NAMES.get(method, method)
+    return " + ".join(METHOD_NAMES.get(part, part) for part in method.split("+"))
 
 
 def provenance(result: Result) -> str:
@@ -77,12 +79,14 @@ def sentence(result: Result) -> str:
         parts.append(_STOPS[result.stopped])
     if result.sensitivity and result.sensitivity.unique is False:
         parts.append("Other points are just as good.")
-    return " ".join(parts)
+    return re.sub(r"(?<= )-(?=[\d∞])", "−", " ".join(parts))
 
 
 def work(activity: str, trace: list[Progress]) -> str:
     if activity == "Reading":
         return "Reading the problem."
+    if activity == "Translating":
+        return "The language model is rewriting the text."
     if not trace:
         return "Building the model."
     last = trace[-1]

@@ -121,6 +121,7 @@ class MainWindow(QMainWindow):
             (commands.join_file, lambda: self._choose_file("Pictures", SUFFIXES, intake.join)),
             (commands.solve, session.solve),
             (commands.stop, session.stop),
+            (commands.rewrite, partial(session.solve, rewrite=True)),
             (commands.edit, lambda: self._edit(session.selection or Span(0, 0))),
             (commands.next_problem, session.choose_next),
             (commands.next_doubt, partial(self.source.doubts.step, 1)),
@@ -148,6 +149,7 @@ class MainWindow(QMainWindow):
         self.history.chosen.connect(intake.reopen)
         self.source.data.file_requested.connect(self._choose_data)
         self.source.doubts.edit_requested.connect(self._edit)
+        self.answer.data_requested.connect(self.source.data.focus_missing)
         self.answer.edit_requested.connect(self._edit)
         self.answer.review_requested.connect(partial(self.source.doubts.step, 0))
         for editor in self.source.text, self.model.editor:
@@ -177,6 +179,8 @@ class MainWindow(QMainWindow):
         problem = self.session.problem
         self.setWindowTitle(f"{problem.name} – AutoOpt" if problem and problem.name else "AutoOpt")
         self._enable_commands()
+        if problem is None and self.pages.currentWidget() is self.panes:
+            self._enter()
 
     def _enter(self) -> None:
         """Show the page that suits the session, which has turned to another problem or to none."""
@@ -205,6 +209,7 @@ class MainWindow(QMainWindow):
             (commands.redo, session.can_redo),
             (commands.solve, session.problem),
             (commands.stop, session.activity),
+            (commands.rewrite, session.can_rewrite),
             *((a, problem.draft) for a in (commands.edit, commands.copy_latex, commands.export)),
             (commands.load_data, problem.draft),
             (self.model.roles.menuAction(), problem.draft),

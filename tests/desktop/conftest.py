@@ -4,7 +4,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QImage, QKeySequence
+from PySide6.QtGui import QGuiApplication, QImage, QKeySequence, QWindow
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -12,7 +12,7 @@ from autoopt.examples import EXAMPLES
 from autoopt_desktop.settings import Settings
 from autoopt_desktop.window import MainWindow
 
-PATIENCE = 120  # seconds, for a busy machine; nothing here is timed
+PATIENCE = 60  # seconds, for a busy machine; nothing here is timed
 
 
 class User:
@@ -22,6 +22,11 @@ class User:
         self.window, self.session = window, window.session
         window.resize(1280, 720)
         window.show()
+        # Off screen, a window that a snip has hidden is active again only after another one was.
+        other = QWindow()
+        other.show()
+        QApplication.processEvents()
+        other.close()
         window.activateWindow()
 
     def wait_until(self, condition):

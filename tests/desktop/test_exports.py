@@ -64,7 +64,7 @@ def test_the_report_is_one_page_and_counts_what_does_not_fit(user, tmp_path):
     assert all(part in text for part in ("Proved optimal: 36", "Shadow price", "12 to 24"))
     rows = "\n".join(f"x_{{{n}}} + x_{{{n + 1}}} <= 1" for n in range(1, 40))
     user.solve(f"max x_1 + x_2\nst {rows}")
-    assert "24 more rows" in report(user, tmp_path / "large.pdf")
+    assert "and 24 more" in report(user, tmp_path / "large.pdf")
 
 
 @pytest.mark.parametrize("kind", ["pdf", "pyomo"])

@@ -6,7 +6,11 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
+import autoopt
+from autoopt import translator
+from autoopt.inference import Models
 from autoopt_desktop import theme
+from autoopt_desktop.listing import rows_of
 from autoopt_desktop.views.answer import SENSITIVITY
 from autoopt_desktop.views.settings import SettingsDialog
 
@@ -98,6 +102,35 @@ def test_a_slip_is_marked_where_it_is_and_the_old_answer_goes(user):
     assert not user.window.answer.table.isVisible()
 
 
+@pytest.mark.skipif(not translator.is_installed(Models()), reason="needs the language model")
+def test_the_language_model_gets_refused_text_only_when_asked(user):
+    typed = "max 3x + 2y\nst x + y <= 4\nx + 3y <= (6\nx >= 0\ny >= 0"
+    assert user.solve(typed).status == "error"
+    user.click(user.window.answer.rewrite)
+    user.settle()
+    assert user.answer() == ("Provisional", "12")
+    assert user.window.source.text.toPlainText() == typed
+    assert user.window.model.editor.isVisible()
+    user.press("Ctrl+K")
+    assert user.answer() == ("Proved optimal", "12")
+
+
+@pytest.mark.parametrize(
+    ("bounds", "listed"),
+    [
+        ("x_1, x_2 >= 0", [r"x_{1}, x_{2} \ge 0"]),
+        ("-1 <= x_1 <= 3", [r"-1 \le x_{1} \le 3"]),
+        (r"x_1, x_2 \in \mathbb{Z}_+", [r"x_{1}, x_{2} \ge 0, \ \text{integer}"]),
+        (r"x_i \le 2, \; i = 1, \dots, 9", [r"x_{1}, \ldots, x_{9} \le 2"]),
+        (r"x_i \le i, \; i = 1, 2", [r"x_{1} \le 1", r"x_{2} \le 2"]),
+        ("x_1, x_2, x_3, x_4, x_6 >= 0", [r"x_{1}, x_{2}, x_{3}, x_{4}, x_{6} \ge 0"]),
+    ],
+)
+def test_bounds_that_were_written_together_are_listed_together(bounds, listed):
+    result = autoopt.solve(autoopt.Text(f"min 0\nst {bounds}"), translator="grammar")
+    assert [row.latex for row in rows_of(result)[1:]] == listed
+
+
 def test_a_point_of_a_pareto_front_can_be_chosen(user):
     user.example("pareto")
     chart = user.window.answer.front
@@ -118,7 +151,7 @@ def test_a_word_problem_shows_its_entities_and_its_latex_can_be_corrected(user):
 def test_one_of_several_formulations_is_picked(user):
     first = r"\[ \max x \text{ s.t. } x \le 1 \]"
     second = r"\[ \max y \text{ s.t. } y \le 2 \]"
-    user.solve(f"First:\n{first}\nThen:\n{second}")
+    user.solve(f"{first}\n\n{second}")
     assert user.window.model.chooser.count() == 2
     user.press("Ctrl+]")
     assert user.settle().variables == {"y": 2}

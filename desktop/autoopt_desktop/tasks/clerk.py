@@ -9,7 +9,7 @@ from autoopt.inputs.pictures import Picture, as_page
 from autoopt_desktop.child import Channel
 from autoopt_desktop.messages import Open, Page, Pixels, Preview, Show, Typeset
 from autoopt_desktop.problem import Sheet
-from autoopt_desktop.tasks.pictures import encoded, picture_of
+from autoopt_desktop.tasks.pictures import Sheets, encoded, sheet_of
 from autoopt_desktop.tasks.typesetting import typeset
 
 _PREVIEW_SIDE = 2400  # a page of a PDF keeps all its pixels
@@ -28,7 +28,7 @@ def handle(request: Open | Pixels | Show | Typeset, channel: Channel) -> None:
         case Pixels(size, content):
             channel.send(Page(Sheet(encoded(as_page(Image.frombytes("RGBA", size, content))))))
         case Show(sheet):
-            channel.send(_preview(picture_of(sheet)))
+            channel.send(_preview(Sheets([sheet]).page(0)))
         case Typeset(pieces):
             channel.send({latex: typeset(latex) for latex in pieces})
 
@@ -40,9 +40,7 @@ def _open(request: Open) -> str | Page:
         return document.text
     if isinstance(document, Picture) and len(document) == 1:
         return Page(Sheet(file.content))
-    # The history keeps the page that was read, and not the whole book.
-    number = min(request.page, len(document) - 1)
-    return Page(Sheet(encoded(document.page(number)), number), len(document))
+    return Page(sheet_of(document, min(request.page, len(document) - 1)), len(document))
 
 
 def _preview(picture: Image.Image) -> Preview:

@@ -12,6 +12,7 @@ import autoopt
 from autoopt import InputError, Options, Progress, Result, Text, answers, naming, notation, outputs
 from autoopt.examples import EXAMPLES
 from autoopt.result import failure
+from autoopt.sources import models_for
 from autoopt.translation import translate
 from autoopt_desktop import cells
 from autoopt_desktop.child import Channel
@@ -20,13 +21,15 @@ from autoopt_desktop.messages import (
     Plot,
     Read,
     ReadData,
+    Rewritable,
+    Rewritten,
     Solve,
     Symbols,
     Understood,
     is_plottable,
 )
 from autoopt_desktop.problem import Draft, Problem
-from autoopt_desktop.tasks.pictures import picture_of
+from autoopt_desktop.tasks.pictures import Sheets
 
 _PROGRESS_SECONDS = 0.04
 
@@ -49,19 +52,31 @@ def warm_up(options: dict[str, Any]) -> Iterator[bool]:
 
 def handle(request: Solve | Export | ReadData, channel: Channel) -> None:
     match request:
-        case Solve(problem, options):
-            if (read := _read(problem, options, channel)) and read.draft:
+        case Solve(problem, options, rewrite):
+            if (read := _read(problem, options, channel)) and rewrite:
+                read = _rewrite(read, options, channel)
+            if read and read.draft:
                 _solve(read.draft, options, channel)
         case Export():
             channel.send(_export(request))
-        case ReadData(draft, path, None):
-            channel.send(notation.read_data([Path(path)], draft.transcript.latex))
-        case ReadData(draft, path, str(symbol)):
-            wanted = {item.key: item for item in _bare(draft).parameters}
-            if Path(path).suffix.lower() == ".json" or symbol not in wanted:
-                channel.send(notation.read_data([Path(path)], draft.transcript.latex))
-            else:
-                channel.send({symbol: notation.read_table(Path(path), wanted[symbol])})
+        case ReadData(draft, path, symbol):
+            channel.send(_as_json(_load(draft, Path(path), symbol)))
+
+
+def _load(draft: Draft, path: Path, symbol: str | None) -> dict[str, Any]:
+    wanted = {item.key: item for item in _bare(draft).parameters}
+    if symbol is None or symbol not in wanted or path.suffix.lower() == ".json":
+        return notation.read_data([path], draft.transcript.latex)
+    if (value := notation.read_table(path, wanted[symbol])) is None:
+        raise InputError(f"{path.name} holds no values for {symbol}.")
+    return {symbol: value}
+
+
+def _as_json(value: Any) -> Any:
+    """With every label as text, as the history stores it. A pair is written "(1, 2)"."""
+    if isinstance(value, dict):
+        return {str(label): _as_json(item) for label, item in value.items()}
+    return list(map(_as_json, value)) if isinstance(value, list | tuple) else value
 
 
 def _read(problem: Problem, options: dict[str, Any], channel: Channel) -> Problem | None:
@@ -69,7 +84,7 @@ def _read(problem: Problem, options: dict[str, Any], channel: Channel) -> Proble
         return problem
     try:
         pictured = problem.unread == "sheets"
-        source = list(map(picture_of, problem.sheets)) if pictured else Text(problem.text)
+        source = Sheets(problem.sheets) if pictured else Text(problem.text)
         transcripts = autoopt.read(source, **options)
     except Exception as error:
         channel.send(failure(error))
@@ -82,9 +97,16 @@ def _read(problem: Problem, options: dict[str, Any], channel: Channel) -> Proble
     return problem.with_reading(transcripts, chosen)
 
 
+def _rewrite(problem: Problem, options: dict[str, Any], channel: Channel) -> Problem:
+    draft = problem.drafts[problem.chosen]
+    transcript, _ = translate(draft.transcript, Options(**options, translator="llm"))
+    channel.send(Rewritten(transcript))
+    return problem.rewritten(transcript)
+
+
 def _solve(draft: Draft, chosen: dict[str, Any], channel: Channel) -> None:
     data, complaints = _data(draft)
-    options = Options(**chosen, data=data or None, roles=draft.roles or None)
+    options = Options(**chosen, translator="grammar", data=data or None, roles=draft.roles or None)
     reported = -_PROGRESS_SECONDS
 
     def on_model(model: Result) -> None:
@@ -102,9 +124,16 @@ def _solve(draft: Draft, chosen: dict[str, Any], channel: Channel) -> None:
     result = answers.answer(draft.transcript, options, hooks)
     if data and not result.rows:
         result = _blame_data(result, draft, complaints, channel)
+    if complaints and result.status == "needs_data":
+        result = replace(result, message=next(iter(complaints.values())))
     channel.send(result)
 
     # The rest only adds to an answer that is already shown.
+    if result.latex and not (result.rows or result.text):
+        from autoopt import translator
+
+        if translator.is_installed(models_for(options)):
+            channel.send(Rewritable())
     if is_plottable(result) and (result.stopped or not channel.stopped()):
         from autoopt_desktop.tasks.region import region_of
 

@@ -13,6 +13,7 @@ from pyomo.gdp import Disjunct
 
 from autoopt.notation import Translation
 from autoopt.result import Result, Row
+from autoopt_desktop.geometry import Point
 from autoopt_desktop.messages import Line, Region
 from autoopt_desktop.tasks.surfaces import UnplottableError, evaluate
 
@@ -48,7 +49,7 @@ def region_of(translation: Translation, result: Result) -> Region | None:
     point = np.array([result.variables[name] for name in names]) if solved else None
     try:
         with np.errstate(all="ignore"):
-            return _Plane(variables, limits).region(names, objective, point)
+            return _Plane(variables, limits).region(names, objective, point, result)
     except (UnplottableError, RecursionError):
         return None
 
@@ -74,7 +75,9 @@ class _Plane:
     def __init__(self, variables: list[Any], limits: list[_Limit]) -> None:
         self._variables, self._limits = variables, limits
 
-    def region(self, names: tuple[str, str], objective: Any, point: np.ndarray | None) -> Region:
+    def region(
+        self, names: tuple[str, str], objective: Any, point: np.ndarray | None, result: Result
+    ) -> Region:
         low, high = self._view(point)
         x, y = _grid(low, high, _SIDE)
 
@@ -82,6 +85,14 @@ class _Plane:
             surface = np.ma.masked_where(hidden | ~np.isfinite(values), values)
             lines = contour_generator(x, y, surface).lines(level)
             return [_thinned(line, high - low) for line in lines]
+
+        def fill(values: np.ndarray) -> list[Line]:
+            filled = contour_generator(x, y, values, fill_type="OuterOffset").filled(-2 * _FAR, 0)
+            return [
+                _thinned(ring, high - low)
+                for points, offsets in zip(*filled, strict=True)
+                for ring in np.split(points, offsets[1:-1])
+            ]
 
         excesses = [self._on(limit.excess, x, y) for limit in self._limits]
         pairs = list(zip(self._limits, excesses, strict=True))
@@ -91,9 +102,7 @@ class _Plane:
         areas: list[Line] = []
         curves: list[Line] = []
         if not equations:
-            filled = contour_generator(x, y, worst, fill_type="OuterOffset").filled(-2 * _FAR, 0)
-            for points, offsets in zip(*filled, strict=True):
-                areas += [_thinned(ring, high - low) for ring in np.split(points, offsets[1:-1])]
+            areas = fill(worst)
             if sum(whole) == 1 and (high - low)[axis := whole.index(True)] < 60:
                 for level in range(math.ceil(low[axis]), math.floor(high[axis]) + 1):
                     curves += trace((x, y)[axis], level, worst > 0)
@@ -102,7 +111,7 @@ class _Plane:
 
         contours: list[Line] = []
         through: list[Line] = []
-        if objective is not None:
+        if objective is not None and not result.conflict:
             heights = self._on(objective.expr, x, y)
             if (finite := heights[np.isfinite(heights)]).size:
                 # Quantiles spread the lines evenly over the picture, however steep the function.
@@ -121,6 +130,12 @@ class _Plane:
             contours,
             through,
             None if point is None else (float(point[0]), float(point[1])),
+            [
+                fill(_worst([excess], x))
+                for limit, excess in pairs
+                if limit.row in result.conflict and not limit.is_equation
+            ],
+            None if equations else _arrow(x, y, worst, [result.ray.get(name, 0) for name in names]),
         )
 
     def _on(self, expression: Any, x: Any, y: Any) -> np.ndarray:
@@ -145,16 +160,14 @@ class _Plane:
         """Corners that take in the solution, and the region as far as it has features."""
         centre = np.zeros(2) if point is None else point
         is_linear = all(limit.excess.polynomial_degree() in (0, 1) for limit in self._limits)
-        corners = self._corners()
+        corners = self._corners(with_axes=False)
         slack = 1e-6 * (1 + abs(corners).max(axis=1))
         feasible = corners[self._holds(corners[:, 0], corners[:, 1], slack)]
         if not is_linear:
             features = self._extent(centre)
-        elif len(feasible) or point is not None:
-            features = feasible
         else:
-            features = corners
-        points = features if point is None and len(features) else np.vstack([features, centre])
+            features = self._corners(with_axes=True) if point is None else feasible
+        points = np.vstack([features, centre])
         low, high = points.min(axis=0), points.max(axis=0)
         size = high - low
         reach = size.max() or max(abs(centre).max(), 1.0) * 2
@@ -164,7 +177,7 @@ class _Plane:
         low = np.where((low > 0) & (low < 2 * (high - low)), 0, low)
         return low - 0.1 * (high - low), high + 0.22 * (high - low)
 
-    def _corners(self) -> np.ndarray:
+    def _corners(self, with_axes: bool) -> np.ndarray:
         """Where the straight edges cross each other."""
         probes = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
         edges = [
@@ -172,6 +185,7 @@ class _Plane:
             for limit in self._limits
             if limit.excess.polynomial_degree() == 1
         ]
+        edges += probes if with_axes else ()
         corners = []
         for first, second in combinations(edges, 2):
             slopes = np.array([first[1:] - first[0], second[1:] - second[0]])
@@ -200,6 +214,16 @@ class _Plane:
 
 def _grid(low: np.ndarray, high: np.ndarray, side: int) -> list[np.ndarray]:
     return list(np.meshgrid(*np.linspace(low, high, side).T))
+
+
+def _arrow(x: Any, y: Any, worst: np.ndarray, ray: list[float]) -> tuple[Point, Point] | None:
+    """From the middle of the region in view, a quarter of the way across the view."""
+    if not (any(ray) and (inside := worst <= 0).any()):
+        return None
+    points = np.column_stack([x[inside], y[inside]])
+    start = points[abs(points - points.mean(axis=0)).sum(axis=1).argmin()]
+    end = start + np.divide(ray, 4 * np.hypot(ray[0] / np.ptp(x), ray[1] / np.ptp(y)))
+    return (float(start[0]), float(start[1])), (float(end[0]), float(end[1]))
 
 
 def _worst(excesses: list[np.ndarray], like: np.ndarray) -> np.ndarray:

@@ -10,6 +10,8 @@ from autoopt_desktop.messages import EM, Formula
 ziamath.config.svg2 = False  # QtSvg knows no <symbol>
 LONGEST = 4000  # characters; longer rows are shown as text
 _BREAK_BEFORE = frozenset("+−-=≤≥<>∈∀")
+# A sign that has no left operand would be spaced as if it had one.
+_SIGN = re.compile(r"((?:[=<>(\[,&]|\\(?:[gln]eq?|quad|[{\\]))\s*)([-+])")
 _UNKNOWN_COMMAND = re.compile(r"\\[a-zA-Z]")
 
 
@@ -18,7 +20,7 @@ def typeset(latex: str) -> Formula | None:
     if len(latex) > LONGEST:
         return None
     try:
-        math = ziamath.Latex(latex, size=EM)
+        math = ziamath.Latex(_SIGN.sub(r"\1{\2}", latex), size=EM)
         svg = math.svgxml()
     except Exception:  # the converter has no common base for its errors
         return None

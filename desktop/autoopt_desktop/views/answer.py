@@ -18,6 +18,7 @@ from autoopt_desktop.views.tables import TableView, signed
 _PATIENCE_MS = 150  # for which the last answer stays, so that typing does not make it flicker
 _LIVE_MS = 100
 _MOST_NAMES = 24
+_FIRST_TABS = {"infeasible": "Conflict", "unbounded": "Direction", "pareto": "Front"}
 SOLUTION, SENSITIVITY, SEARCH = range(3)
 
 
@@ -34,6 +35,7 @@ def _names(names: tuple[str, ...]) -> str:
 
 class AnswerPane(parts.Card):
     review_requested = Signal()
+    data_requested = Signal()
     edit_requested = Signal(object)  # a Span
 
     def __init__(self, session: Session, commands: Commands) -> None:
@@ -54,9 +56,14 @@ class AnswerPane(parts.Card):
         self.stop.setIcon(icons.icon("stop", "bad"))
         self._again = parts.button("Solve again", commands.solve.trigger)
         self._locate = parts.button("Show me", self._edit_error)
+        self.rewrite = parts.button("Ask the language model", commands.rewrite.trigger)
+        self._enter = parts.button("Enter the data", self.data_requested.emit, "accent")
+        self._load = parts.button("Load a file…", commands.load_data.trigger)
         review = parts.button("Review", self.review_requested.emit)
         self.caution = parts.Banner("alert", "warn", "", review)
-        self._remedies = parts.page(row(self._locate, self._again, STRETCH))
+        remedies = row(self._locate, self._again, self.rewrite, self._enter, self._load, STRETCH)
+        remedies.setContentsMargins(0, 6, 0, 2)
+        self._remedies = parts.page(remedies)
         self._verdict = parts.page(
             column(row(self.value, STRETCH, self.stop), self.sentence, self._remedies, gap=4)
         )
@@ -75,7 +82,7 @@ class AnswerPane(parts.Card):
         self._details = parts.page(column(row(self.tabs, STRETCH, self._method), self._pages))
         self._empty = parts.Placeholder("check", "The answer appears here.")
         self._filler = parts.page(column())
-        self.body.setSpacing(6)
+        self.body.setSpacing(8)
         self.body.addWidget(self._verdict)
         self.body.addWidget(self.caution)
         for part in self._details, self._empty, self._filler:
@@ -173,7 +180,7 @@ class AnswerPane(parts.Card):
         parts.set_tone(self.value, "muted")
         self.sentence.setText(status.work(session.activity, session.trace))
         self.stop.setVisible(session.activity != "Reading")
-        self.stop.setEnabled(session.activity == "Solving")
+        self.stop.setEnabled(session.activity != "Stopping")
         self._remedies.hide()
         self.caution.hide()
         self._method.clear()
@@ -208,9 +215,17 @@ class AnswerPane(parts.Card):
         self.caution.message.setText(status.caution(result))
         self._method.setText(status.provenance(result))
         retry = bool(result.stopped) or (result.status == "error" and bool(result.rows))
-        self._locate.setVisible(result.error_span is not None)
-        self._again.setVisible(retry and result.error_span is None)
-        self._remedies.setVisible(retry or result.error_span is not None)
+        offered = {
+            self._locate: result.error_span is not None,
+            self._again: retry and result.error_span is None,
+            self.rewrite: self._session.can_rewrite,
+            self._enter: result.status == "needs_data",
+            self._load: result.status == "needs_data",
+        }
+        for button, is_offered in offered.items():
+            button.setVisible(is_offered)
+        self._remedies.setVisible(any(offered.values()))
+        self.tabs.setTabText(SOLUTION, _FIRST_TABS.get(result.status, "Solution"))
         if result is not self._tabulated:
             self._tabulated = result
             self._tabulate(result)

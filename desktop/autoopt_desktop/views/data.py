@@ -1,5 +1,6 @@
 """A grid for each symbol that takes data."""
 
+from collections.abc import Container
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
@@ -17,12 +18,13 @@ from autoopt_desktop.views.tables import ROOT, Index, MathLabel
 _ROWS_IN_VIEW = 6
 _MOST_GRIDS = 40
 _Role = Qt.ItemDataRole
+_SINGLE = ("number", "size", "function")
 _KINDS = {
     "number": "a number",
     "size": "a whole number",
     "set": "the members of a set",
     "random": "values, each beside its probability",
-    "function": "a formula",
+    "function": "a function, to define in the text",
 }
 
 
@@ -32,6 +34,27 @@ def describe(parameter: Parameter) -> str:
     sizes = zip(parameter.shape, parameter.sizes, strict=True)
     extent = " × ".join(str(size or name).replace("\\", "") for name, size in sizes)
     return f"{extent} values" + (", each after its indices" if len(parameter.shape) > 2 else "")
+
+
+def _extent(table: Cells, parameter: Parameter, given: Container[str]) -> tuple[int, int]:
+    """A size that was only counted from the tables is open, so that they can be typed further."""
+    rows, columns = len(table), max(map(len, table), default=0)
+
+    def along(axis: int | None, filled: int, usual: int) -> int:
+        size = None if axis is None else parameter.sizes[axis]
+        name = "" if axis is None else parameter.shape[axis]
+        if size and (name in given or not name.isalpha()):
+            return max(filled, min(size, cells.MOST_CELLS))
+        return max(filled + 1, min(size or usual, cells.MOST_CELLS))
+
+    rank = len(parameter.shape) if parameter.kind == "array" else 0
+    if parameter.kind in _SINGLE:
+        return max(rows, 1), max(columns, 1)
+    if rank == 1 or (parameter.kind == "set" and not parameter.shape):
+        axis = 0 if rank else None
+        return (along(axis, rows, 2), columns) if rows > 1 else (1, along(axis, columns, 4))
+    first, second = (0, 1) if rank == 2 else (None, None)
+    return along(first, rows, 2), along(second, columns, 4)
 
 
 class _CellModel(QAbstractTableModel):
@@ -44,19 +67,9 @@ class _CellModel(QAbstractTableModel):
         self.cells: Cells = ()
         self._rows = self._columns = 0
 
-    def show(self, table: Cells, parameter: Parameter) -> None:
+    def show(self, table: Cells, parameter: Parameter, given: Container[str]) -> None:
         self.cells = table
-        rows, columns = len(table), max(map(len, table), default=0)
-        wanted: tuple[int | None, ...] = (None, None)
-        if parameter.kind in ("number", "size", "function"):
-            wanted = 1, 1
-        elif parameter.kind == "set" or (parameter.kind == "array" and len(parameter.shape) == 1):
-            length = parameter.sizes[0] if parameter.sizes else None
-            wanted = (length, 1) if rows > 1 else (1, length)
-        elif parameter.kind == "array" and len(parameter.shape) == 2:
-            wanted = parameter.sizes
-        rows = max(rows, min(wanted[0] or max(rows + 1, 2), cells.MOST_CELLS))
-        columns = max(columns, min(wanted[1] or max(columns + 1, 4), cells.MOST_CELLS))
+        rows, columns = _extent(table, parameter, given)
         if (rows, columns) != (self._rows, self._columns):
             # Unlike a reset, this keeps the current cell and any editor that is open in it.
             self.layoutAboutToBeChanged.emit()
@@ -103,8 +116,8 @@ class Grid(QTableView):
             header.setDefaultSectionSize(size)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
 
-    def show_cells(self, table: Cells, parameter: Parameter) -> None:
-        self.table.show(table, parameter)
+    def show_cells(self, table: Cells, parameter: Parameter, given: Container[str]) -> None:
+        self.table.show(table, parameter, given)
         wide = self.table.columnCount() > 6
         modes = QHeaderView.ResizeMode
         self.horizontalHeader().setSectionResizeMode(modes.Fixed if wide else modes.Stretch)
@@ -143,22 +156,29 @@ class Grid(QTableView):
             super().keyPressEvent(event)
 
     def closeEditor(self, editor: QWidget, hint: Any) -> None:
-        """Tab and Enter go on to the next cell, so that a table can be typed in one run."""
+        """Tab and Enter go on to the next cell, so that a table can be typed in one run.
+
+        Enter ends the first row, and the others end at its length.
+        """
         hints = self.itemDelegate().EndEditHint
         super().closeEditor(editor, hints.NoHint)
         at: QModelIndex = self.currentIndex()
-        steps = {hints.EditNextItem: (0, 1), hints.EditPreviousItem: (0, -1)}
-        steps[hints.SubmitModelCache] = (1, 0) if self.table.rowCount() > 1 else (0, 1)
-        if step := steps.get(hint):
-            below = at.sibling(at.row() + 1, 0)
-            following = at.sibling(at.row() + step[0], at.column() + step[1])
-            if following.isValid() or (step == (0, 1) and below.isValid()):
-                self.setCurrentIndex(following if following.isValid() else below)
+        right, below = at.siblingAtColumn(at.column() + 1), at.sibling(at.row() + 1, 0)
+        is_last = at.column() + 1 >= len(self.table.cells[0] if self.table.cells else ())
+        ends_row = is_last and (at.row() > 0 or hint == hints.SubmitModelCache)
+        choices = []
+        if hint == hints.EditPreviousItem:
+            choices = [at.siblingAtColumn(at.column() - 1)]
+        elif hint in (hints.EditNextItem, hints.SubmitModelCache):
+            choices = [below, right] if ends_row else [right, below]
+        if following := next(filter(QModelIndex.isValid, choices), None):
+            self.setCurrentIndex(following)
 
 
 class _Entry(QWidget):
-    def __init__(self, session: Session, key: str, load: Any) -> None:
+    def __init__(self, session: Session, parameter: Parameter, load: Any) -> None:
         super().__init__()
+        key, self.is_single = parameter.symbol, parameter.kind in _SINGLE
         self.grid = Grid(key)
         self.grid.table.entered.connect(lambda table: session.enter(key, table))
         self.grid.refused.connect(session.noticed)
@@ -166,24 +186,29 @@ class _Entry(QWidget):
         self._about.setMinimumWidth(20)
         self._complaint = parts.label(tone="bad", scale=0.92, wrap=True)
         self._shown: tuple[object, Parameter] | None = None
+        name = MathLabel(session.typesetter, key)
+        if self.is_single:
+            self.grid.setFixedWidth(124)
+            head = row(name, self._about, STRETCH, self.grid, gap=2)
+            self.setLayout(column(head, self._complaint, gap=1))
+            return
         paste = parts.button("Paste", self.grid.paste, "muted")
         file = parts.button("File…", lambda: load(key), "muted")
         paste.setAccessibleName(f"Paste the values of {key}")
         file.setAccessibleName(f"Load the values of {key} from a file")
         for button in paste, file:
             button.setFont(theme.font(0.92))
-        name = MathLabel(session.typesetter, key)
         head = row(name, self._about, STRETCH, paste, file, gap=2)
         self.setLayout(column(head, self.grid, self._complaint, gap=1))
 
-    def show_value(self, value: Any, parameter: Parameter) -> None:
+    def show_value(self, value: Any, parameter: Parameter, given: Container[str]) -> None:
         """`value` is cells as typed, or else a value from a file."""
         if self._shown and self._shown[0] is value and self._shown[1] == parameter:
             return
         self._shown = value, parameter
-        self.grid.show_cells(
-            value if isinstance(value, tuple) else cells.of_value(value), parameter
-        )
+        self.grid.setVisible(parameter.kind != "function")
+        table = value if isinstance(value, tuple) else cells.of_value(value)
+        self.grid.show_cells(table, parameter, given)
         self._about.setText(describe(parameter))
 
     def complain(self, complaint: str) -> None:
@@ -204,16 +229,27 @@ class DataPanel(QWidget):
             "Load all from a file…", lambda: self.file_requested.emit(None), "muted"
         )
         head = row(parts.label("Data", scale=1.08, bold=True), STRETCH, load)
-        self.setLayout(column(head, parts.scrolling(self._list), gap=2))
+        self._list.setContentsMargins(0, 0, 2, 0)
+        self._area = parts.scrolling(self._list)
+        self.setLayout(column(head, self._area, gap=2))
         session.answer_changed.connect(self._refresh)
         session.problem_changed.connect(self._refresh)
         self.hide()
+
+    def focus_missing(self) -> None:
+        result = self._session.result
+        keys = [parameter.symbol for parameter in result.missing] if result else []
+        if entry := next(filter(None, map(self.entries.get, [*keys, *self.entries])), None):
+            self._area.ensureWidgetVisible(entry)
+            entry.grid.setCurrentIndex(entry.grid.table.index(0, 0))
+            entry.grid.setFocus()
 
     def _refresh(self) -> None:
         draft = self._session.problem and self._session.problem.draft
         parameters = self._session.symbols.parameters[:_MOST_GRIDS] if draft else ()
         self.setVisible(bool(parameters))
-        for key in self.entries.keys() - {parameter.symbol for parameter in parameters}:
+        wanted = {parameter.symbol: parameter.kind in _SINGLE for parameter in parameters}
+        for key in [key for key, e in self.entries.items() if wanted.get(key) != e.is_single]:
             gone = self.entries.pop(key)
             self._list.removeWidget(gone)
             gone.hide()
@@ -221,7 +257,8 @@ class DataPanel(QWidget):
         for place, parameter in enumerate(parameters):
             assert draft
             if (key := parameter.symbol) not in self.entries:
-                self.entries[key] = _Entry(self._session, key, self.file_requested.emit)
+                self.entries[key] = _Entry(self._session, parameter, self.file_requested.emit)
                 self._list.insertWidget(place, self.entries[key])
-            self.entries[key].show_value(draft.data.get(key, draft.tables.get(key, ())), parameter)
+            value = draft.data.get(key, draft.tables.get(key, ()))
+            self.entries[key].show_value(value, parameter, wanted)
             self.entries[key].complain(self._session.symbols.complaints.get(key, ""))

@@ -72,10 +72,11 @@ class ModelPane(parts.Card):
     def _show_model(self) -> None:
         session, model = self._session, self._session.model
         self.rows.show_model(model)
-        has_rows = bool(model and (model.rows or self.rows.rows))
+        has_rows = not self.rows.is_empty
         self.rows.setVisible(has_rows)
         self._empty.setVisible(not has_rows)
-        self._empty.message.setText("Reading…" if session.activity else "The model appears here.")
+        waiting = "No model was found." if model else "The model appears here."
+        self._empty.message.setText("Reading…" if session.activity else waiting)
         self._symbols.setVisible(bool(session.symbols.variables or session.symbols.parameters))
         offered = model.suggestions[:_MOST_SUGGESTIONS] if model else ()
         if offered != self._offered:

@@ -1,54 +1,20 @@
 """The model as typeset rows."""
 
-import re
-from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from autoopt import Result
-from autoopt.transcript import Span
 from autoopt_desktop import formulas, geometry, theme
+from autoopt_desktop.listing import ModelRow, rows_of
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
 from autoopt_desktop.views.tables import ROOT, Index, math_size
 
-MOST_ROWS = 300  # that are typeset; the LaTeX has them all
 _FIRST_ROWS = 24  # that appear together
-_OBJECTIVE = re.compile(r"\s*\\(max|min)(?![a-zA-Z_])(?:\s|\\[ ,;]|\\q?quad)*")
 _GUTTER, _TAG, _PAD = 46, 62, 5
-
-
-@dataclass(frozen=True)
-class ModelRow:
-    lead: str  # the word in the gutter
-    latex: str
-    span: Span | None
-    tag: str = ""
-    tone: str = "muted"
-
-
-def rows_of(model: Result, most: int = MOST_ROWS) -> list[ModelRow]:
-    tags = [(item.span, "conflict", "bad") for item in model.conflict[:most]]
-    tags += [(doubt.span, "check", "warn") for doubt in model.doubts]
-    constraints = model.sensitivity.constraints if model.sensitivity else ()
-    binding = {c.row for c in constraints[: 4 * most] if c.binding}
-    found: list[ModelRow] = []
-    for item in model.rows[:most]:
-        objective = _OBJECTIVE.match(item.latex)
-        lead, latex = (
-            (objective[1], item.latex[objective.end() :]) if objective else ("", item.latex)
-        )
-        if not lead and found and found[-1].lead in ("max", "min"):
-            lead = "s.t."
-        usual = ("binding" if item in binding else "", "muted")
-        tag = next((t[1:] for t in tags if geometry.overlap(t[0], item.span)), usual)
-        found.append(ModelRow(lead, latex, item.span, *tag))
-    if (more := len(model.rows) - most) > 0:
-        found.append(ModelRow("", rf"\text{{and {more} more rows}}", None))
-    return found
 
 
 class _Rows(QAbstractListModel):
@@ -119,6 +85,7 @@ class RowsView(QListView):
         self.outdated = False  # the last model that made sense stays while a slip is typed over
         self._session = session
         self._rows = _Rows()
+        self._listed: Result | None = None
         self._wanted: list[ModelRow] = []
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(self, session))
@@ -128,17 +95,28 @@ class RowsView(QListView):
         session.typesetter.arrived.connect(self.scheduleDelayedItemsLayout)
 
     @property
+    def is_empty(self) -> bool:
+        return not self._wanted
+
+    @property
     def rows(self) -> list[ModelRow]:
         return self._rows.rows
 
     def show_model(self, model: Result | None) -> None:
-        self.outdated = bool(model and not model.rows)
+        if model is self._listed:
+            return
+        self._listed, rows = model, rows_of(model) if model else []
+        self.outdated = bool(model and not rows)
         if self.outdated:
             self.viewport().update()
             return
-        self._wanted = rows_of(model) if model else []
+        self._wanted = rows
         first = (item.latex for item in self._wanted[:_FIRST_ROWS])
         self._session.typesetter.prepare(first, self._swap)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.scheduleDelayedItemsLayout()  # rows wrap at the new width
 
     def _swap(self) -> None:
         if self._wanted != self.rows:

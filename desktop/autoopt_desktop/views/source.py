@@ -134,7 +134,9 @@ class SourcePane(parts.Card):
             marks = model_marks(self._session.current_model, selection)
             self.text.show_marks(m._replace(span=_shifted(m.span, draft.offset)) for m in marks)
         else:
-            self.text.show_marks(self._word_marks(draft) if draft else [])
+            marks = self._word_marks(draft) if draft else []
+            start = draft.words_at if draft else 0
+            self.text.show_marks(m._replace(span=_shifted(m.span, start)) for m in marks)
 
     def _word_marks(self, draft: Draft) -> list[Mark]:
         colours, transcript, model = theme.current(), draft.transcript, self._session.current_model
@@ -159,14 +161,19 @@ class SourcePane(parts.Card):
         if not (problem and problem.draft) or problem.unread:
             return
         for number, draft in enumerate(problem.drafts):
-            if draft.offset is not None and 0 <= index - draft.offset <= len(
-                draft.transcript.latex
-            ):
+            if draft.offset is not None:
+                if 0 <= (place := index - draft.offset) <= len(draft.transcript.latex):
+                    self._session.choose(number)
+                    self._session.select_row_at(place)
+                    return
+            elif 0 <= (place := index - draft.words_at) < len(draft.transcript.text):
                 self._session.choose(number)
-                self._session.select_row_at(index - draft.offset)
+                self._select_words_at(place, draft)
                 return
-        here = Span(index, index)
-        origins = problem.draft.transcript.origins
-        hits = [o for o in origins if geometry.overlap(o.words, here)]
+
+    def _select_words_at(self, place: int, draft: Draft) -> None:
+        hits = [
+            o for o in draft.transcript.origins if geometry.overlap(o.words, Span(place, place))
+        ]
         nearest = min(hits, key=lambda o: o.span.end - o.span.start, default=None)
         self._session.select(nearest.span if nearest else None)
