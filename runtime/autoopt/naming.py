@@ -1,7 +1,8 @@
 """Each stage's findings, put into a result under the names and rows that the user wrote."""
 
 import functools
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -21,6 +22,7 @@ from autoopt.result import (
 from autoopt.transcript import Transcript
 
 T = TypeVar("T")
+_MOST_BOUNDED = 1000  # variables, past which their bounds would bury the constraints in a report
 
 
 def transcribed(result: Result, transcript: Transcript) -> Result:
@@ -121,7 +123,7 @@ def _sensitivity(
     translation: Translation,
     named: Callable[[Mapping[str, Any]], dict[str, Any]],
 ) -> Sensitivity | None:
-    from pyomo.core import Constraint
+    from pyomo.core import Constraint, Var
 
     if solution.sensitivity is None:
         return None
@@ -139,6 +141,11 @@ def _sensitivity(
                     _range(side, row),
                 )
             )
+    if len(solution.values) <= _MOST_BOUNDED:
+        for variable in translation.model.component_data_objects(Var):
+            if variable.name in solution.values and not variable.is_binary():
+                constraints += _bounds(variable, solution, translation)
+        constraints.sort(key=lambda report: report.row.span.start if report.row.span else 0)
     values = named(solution.values)
     variables = tuple(
         VariableReport(name, values[name], item.reduced_cost, item.cost, _range(item.cost, item))
@@ -146,6 +153,33 @@ def _sensitivity(
     )
     alternative = solution.alternative and _signless(named(solution.alternative))
     return Sensitivity(tuple(constraints), variables, solution.unique, alternative)
+
+
+def _bounds(
+    variable: Any, solution: solver.Solution, translation: Translation
+) -> Iterator[ConstraintReport]:
+    """To its author, "x <= 4" is a constraint like any other. A sign is not."""
+    value = solution.values[name := variable.name]
+    column = solution.sensitivity and solution.sensitivity.variables.get(name)
+    limits = {"lower": variable.lb, "upper": variable.ub}
+    stated = {
+        statement: side
+        for side, limit in limits.items()
+        if limit and (statement := translation.bound(name, side))
+    }
+    for statement, side in stated.items():
+        slack = abs(limits[side] - value)
+        is_binding = slack <= solver.TOLERANCE * max(1, abs(value))
+        price, reach = None, None
+        if column and not is_binding:
+            price = 0.0
+            if column.cost is not None:  # only a linear program has ranges
+                reach = (value, math.inf) if side == "upper" else (-math.inf, value)
+        elif column and (variable.lb != variable.ub or len(stated) == 1):
+            price = column.reduced_cost
+        yield ConstraintReport(
+            *_rows([statement]), *(value, 0.0 if is_binding else slack, is_binding, price, reach)
+        )
 
 
 def _range(

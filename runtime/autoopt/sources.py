@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from autoopt.inference import Models
 
-Source: TypeAlias = "PathName | File | Text | Transcript | Image | Sequence[Image]"
+Source: TypeAlias = "PathName | File | Text | Transcript | Document | Image | Sequence[Image]"
 
 
 def is_path(source: Source) -> bool:
@@ -82,7 +82,7 @@ def _content(source: Source, options: Options) -> Text | Document:
         return Text(source.text)
     if isinstance(source, str) and not is_path(source):
         return Text(source)
-    if isinstance(source, Text):
+    if isinstance(source, Text | Document):
         return source
     if isinstance(source, str | os.PathLike | File):
         return load(source, options.password)

@@ -53,6 +53,16 @@ def test_a_shadow_price_predicts_the_change_however_the_row_is_written(seed):
     assert after.objective - before.objective == pytest.approx(price * step)
 
 
+def test_a_bound_is_reported_as_the_constraint_that_it_was_written_as():
+    result = autoopt.solve("max 3x + 5y st x <= 4, y <= 6, 3x + 2y <= 18, y <= 7, x, y >= 0")
+    found = [
+        (written(result, item.row), item.slack, item.shadow_price)
+        for item in result.sensitivity.constraints
+    ]
+    assert found[:3] == [("x <= 4", 2, 0), ("y <= 6", 0, 3), ("3x + 2y <= 18", 0, 1)]
+    assert result.sensitivity.constraints[0].rhs_range == (2, math.inf)
+
+
 def test_a_conflict_names_rows_and_bounds():
     result = autoopt.solve("min x + y st x + y <= 2, x - y <= 9, x >= 3, y >= 0")
     assert (result.status, result.objective, result.variables) == ("infeasible", None, {})

@@ -1,7 +1,7 @@
 """A picture or a PDF as a sequence of pages, and the choice of some of them."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
 from autoopt.errors import InputError
 from autoopt.inputs.limits import MAX_PAGES
@@ -18,6 +18,7 @@ class Letter(NamedTuple):
     y: int
 
 
+@runtime_checkable
 class Document(Protocol):
     """Pages are decoded one at a time, so that a long document needs the memory of one."""
 
