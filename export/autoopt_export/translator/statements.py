@@ -208,7 +208,7 @@ class Writer:
             every(self.related(total(product, j), term(i, b)), i),
             self.related(total(term(j, d, x), j), Pair(b.upper(), b.upper())),
             self.related(total(term(j, x), j), hand.number(large=True)),
-            every(self.related(hand.added([term(j, x), term(j, a)]), hand.constant()), j),
+            every(self.related(hand.added([term(j, x), term(j, d)]), hand.constant()), j),
             every(self.related(term(j, x), term(j, d), "<="), j),
         ]
         objective = term(j, c, x)
@@ -227,7 +227,7 @@ class Writer:
             Pair(rf"\|{x}\|_1", f"norm({x},1)"),
         ]
         systems = [("A", "b"), ("A", "b"), ("G", "h"), ("C", "d"), ("B", "e"), ("D", "r")]
-        systems += [(f"A_{{{mark}}}", f"b_{{{mark}}}") for mark in (hand.one_of("eq", "in", "1"),)]
+        systems += [(f"A_{{{mark}}}", f"b_{{{mark}}}") for mark in (hand.one_of("eq", "in", "ub"),)]
         rows = []
         for left, right in random.sample(systems, random.randint(1, 2)):
             names = [name.replace("{", "").replace("}", "") for name in (left, right)]

@@ -8,6 +8,7 @@ import ast
 import json
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 from autoopt.errors import InputError
 
@@ -145,10 +146,9 @@ def _expression(node: ast.expr) -> tuple[str, int]:
         case ast.Constant(value) if value is ...:
             return r"\dots", _ATOM
         case ast.Constant(int() | float() as value) if not isinstance(value, bool):
-            digits, _, exponent = repr(value).partition("e")
-            if digits == "inf":
+            if not (number := Decimal(repr(value))).is_finite():
                 raise ValueError(value)
-            return (rf"({digits} \cdot 10^{{{int(exponent)}}})" if exponent else digits), _ATOM
+            return f"{number:f}", _ATOM
         case ast.Name(name):
             return _name(name), _ATOM
         case ast.Subscript(ast.Name(name), index):

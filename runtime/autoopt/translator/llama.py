@@ -3,6 +3,7 @@
 import ctypes
 import io
 import os
+import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
@@ -48,7 +49,6 @@ class Llama:
             with redirect_stderr(io.StringIO()):  # Its warnings ignore `verbose`.
                 self._model = llama_cpp.Llama(
                     str(path),
-                    lora_path=str(adapter) if adapter else None,
                     n_ctx=CONTEXT,
                     n_threads=threads,
                     n_threads_batch=threads,
@@ -56,10 +56,20 @@ class Llama:
                 )
         except ValueError as error:
             raise ModelError(f"{path} is not a GGUF model that llama.cpp can load.") from error
-        except RuntimeError as error:
-            raise ModelError(f"{adapter} is not an adapter for {path}.") from error
+        # Left to the interpreter's shutdown, its own clean-up prints a traceback.
+        weakref.finalize(self, self._model.close)
         self.path, self._library = path, llama_cpp
         self._vocabulary = llama_cpp.llama_model_get_vocab(self._model.model)
+        if adapter:
+            self._adapt(adapter)
+
+    def _adapt(self, path: Path) -> None:
+        """The library's `lora_path` goes on without an adapter that fails to load."""
+        library = self._library
+        adapter = library.llama_adapter_lora_init(self._model.model, str(path).encode())
+        adapters, scales = (library.llama_adapter_lora_p_ctypes * 1)(adapter), ctypes.c_float * 1
+        if not adapter or library.llama_set_adapters_lora(self._model.ctx, adapters, 1, scales(1)):
+            raise ModelError(f"{path} is not an adapter for {self.path}.")
 
     def tokenize(self, text: str, special: bool = False) -> list[int]:
         """Unless `special`, a control token's name in the text is only text."""

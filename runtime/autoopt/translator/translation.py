@@ -33,7 +33,7 @@ class Translator:
     def answers(self, source: str, tries: int = TRIES) -> Iterator[Answer]:
         """Translations of the result of `compact`, likeliest first."""
         if self.instruction is None:
-            question, tries = self.llama.chat(LATEX_TURNS, source), 1
+            question = self.llama.chat(LATEX_TURNS, source)
         else:
             question = self.llama.opened(prompt(source, self.instruction))
         # A translation is about as long as its source, so one far longer is a loop.
