@@ -63,6 +63,8 @@ class Formulation:
     axes: Axes
     start: dict[t.Sym, float]  # a starting point that the text gives
     given: tuple[Parameter, ...]  # the parameters, with those whose values are in the text
+    labels: dict[Node, dict[int, Any]]  # the data's names for the members of ranges such as 1..n
+    unused: tuple[str, ...]  # keys of the data
 
 
 def bounded_in(row: Node, variables: frozenset[str] | set[str]) -> t.Sym | None:
@@ -117,17 +119,26 @@ class _Lowering:
     def formulation(self) -> Formulation:
         meant, axes = self.meant, self.axes
         sources, nodes = self._in_index_notation()
-        nodes = [axes.marked(node) for node in nodes]
+        for place, node in enumerate(nodes):
+            axes.declaring = bool(bounded_in(node, self.variables))
+            nodes[place] = axes.marked(node)
         parts = [part for pair in zip(sources, nodes, strict=True) for part in self._parts(*pair)]
         parts += self._first_values()
         rows = [part.node for part in parts]
         given = Parameters(rows, axes, self.values, meant.random)
         given.infer_sizes()
+        labels = given.number_labels()
         parameters = tuple(given.all())
         used = {s.name: s for s in t.find(t.Sym, *rows) if s.name in self.variables}
         if not used:
             raise InputError("There is no variable to decide.", meant.problem.objectives[0].span)
         missing = tuple(p for p in parameters if p.kind == "function" or p.name not in self.values)
+        unused = self.values.unused(
+            [*t.names_in(meant.problem), *(p.name for p in parameters), *meant.size_names]
+        )
+        if unused and not missing:
+            message = f"The data has {', '.join(unused[:5])}, which the model does not use."
+            self.notes.doubt(message, meant.problem.objectives[0].span)
         checks.doubt_slips(meant.problem, self.variables, self.notes)
         checks.suggest_signs(meant.problem, list(used.values()), self.notes)
         symbols = [Symbol(shown(name), "variable") for name in used]
@@ -147,6 +158,8 @@ class _Lowering:
             axes,
             meant.start,
             parameters,
+            labels,
+            tuple(unused),
         )
 
     def _in_index_notation(self) -> tuple[list[Node], list[Node]]:
@@ -156,7 +169,7 @@ class _Lowering:
         sources, nodes = [], []
         for source in (*problem.objectives, *problem.constraints):
             node = scenarios.lowered(source)
-            if not t.find(t.Problem, node):
+            if not t.holds(node, t.Problem):
                 pass
             elif isinstance(node, t.Objective):
                 node = nesting.objective(node, len(problem.objectives) == 1)
@@ -172,7 +185,7 @@ class _Lowering:
         declared |= {
             name: declared[name] + 1 for name in nesting.staged & set(declared) if meant.random
         }
-        ranks = Ranks(nodes, self.values, declared, set_names(*nodes))
+        ranks = Ranks(nodes, self.values, declared, set_names(*nodes), self.variables)
         if ranks.is_needed:
             nodes = list(map(Entries(ranks, self.values, self.notes).statement, nodes))
         return sources, nodes

@@ -113,6 +113,8 @@ def _product(factors: tuple[Node, ...]) -> str:
         before = factors[place - 1]
         if not place:
             pass
+        elif isinstance(before, t.Num) and isinstance(factor, t.Div):
+            text += r" \cdot "
         elif part[0].isdigit() or (part[0] == "(" and isinstance(before, t.Sym | t.Index)):
             text += r" \cdot "
         elif not isinstance(before, t.Num):
@@ -138,6 +140,8 @@ def _call(node: t.Call) -> str:
             return subscripted(f"({latex(inside)})", list(map(_tight, indices)))
         case "E", (inside, *_):
             return rf"\mathbb{{E}}[{latex(inside)}]"
+        case "mod", (left, right):
+            return rf"({_base(left)} \bmod {_base(right)})"
         case "factorial", (inside,):
             return f"{_base(inside)}!"
         case "arg", (problem,):

@@ -21,5 +21,5 @@ def spelling(name: str) -> str:
 
 def shown(latex: str) -> str:
     """The name without the font of words, and without braces around one character."""
-    latex = re.sub(r"\\mathit\{([^{}]*)\}", r"\1", latex).replace("\\_", "_")
+    latex = re.sub(r"\\math(?:it|normal)\{([^{}]*)\}", r"\1", latex).replace("\\_", "_")
     return re.sub(r"([_^])\{([^{}])\}", r"\1\2", latex)

@@ -1,14 +1,18 @@
 """The tree of a formulation. Nodes are frozen, and equal whatever their place in the text."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from autoopt.transcript import Span
 
 NOWHERE = Span(0, 0)
-_DECORATION = re.compile(r"\\(?:bar|hat|tilde|underline|check|dot|mathit)\{|(?:(?<!\\)_|[\^']).*")
+_DECORATION = re.compile(
+    r"\\(?:bar|hat|tilde|underline|check|dot|mathit|mathnormal)\{|(?:(?<!\\)_|[\^']).*"
+)
 
 
 @dataclass(frozen=True)
@@ -274,55 +278,94 @@ BINARY = Listed((ZERO, ONE))
 EVERY_VARIABLE = Sym("")
 
 
+_LEAVES = frozenset((Num, Label, Index, Dots, Numbers, Mark))
+
+
 def parts(node: Node) -> list[Any]:
     return [getattr(node, name) for name in node.__match_args__]  # type: ignore[var-annotated]
 
 
-def children(node: Node) -> list[Node]:
-    found: list[Node] = []
-    _gather(parts(node), found)
+def children(node: Node) -> Sequence[Node]:
+    kind = type(node)
+    if kind in _LEAVES:
+        return ()
+    if kind is Sym:
+        return node.indices  # type: ignore[attr-defined]
+    if kind is Mul:
+        return node.factors  # type: ignore[attr-defined]
+    found = node.__dict__.get("_children")
+    if found is None:
+        found = node.__dict__["_children"] = []
+        _gather(parts(node), found)
     return found
 
 
 def _gather(values: Any, found: list[Node]) -> None:
     for value in values:
-        if isinstance(value, Node):
-            found.append(value)
-        elif isinstance(value, tuple):
+        if type(value) is tuple:
             _gather(value, found)
+        elif isinstance(value, Node):
+            found.append(value)
 
 
-def walk(*roots: Node) -> Iterator[Node]:
+def _below(node: Node) -> list[Node]:
+    """All that the node holds. Every pass asks for this, so each node remembers it."""
+    found = node.__dict__.get("_below")
+    if found is None:
+        found = []
+        for child in children(node):
+            found.append(child)
+            if children(child):
+                found += _below(child)
+        node.__dict__["_below"] = found
+    return found
+
+
+def walk(*roots: Node) -> list[Node]:
     """Every node, parents first and in the order written."""
-    stack = list(reversed(roots))
-    while stack:
-        node = stack.pop()
-        yield node
-        if type(node) is Sym:
-            stack += node.indices[::-1]
-        elif type(node) is not Num:
-            stack += children(node)[::-1]
+    found: list[Node] = []
+    for root in roots:
+        found.append(root)
+        found += _below(root)
+    return found
 
 
 def find(kind: type[N], *roots: Node) -> list[N]:
-    return [node for node in walk(*roots) if isinstance(node, kind)]
+    return [node for node in walk(*roots) if type(node) is kind]
+
+
+def holds(root: Node, *kinds: type) -> bool:
+    """Whether the tree has a node of one of these kinds."""
+    present = root.__dict__.get("_kinds")
+    if present is None:
+        present = root.__dict__["_kinds"] = {type(root), *map(type, _below(root))}
+    return not present.isdisjoint(kinds)
 
 
 def names_in(*roots: Node) -> set[str]:
-    return {node.name for node in walk(*roots) if isinstance(node, Sym)}
+    return {node.name for node in walk(*roots) if type(node) is Sym}
 
 
 def mapped(node: N, change: Callable[[Any], Node]) -> N:
-    """The node with `change` applied to each of its children."""
-
-    def visit(value: Any) -> Any:
-        if isinstance(value, Node):
-            return change(value)
-        return tuple(map(visit, value)) if isinstance(value, tuple) else value
-
-    if isinstance(node, Num | Index) or (isinstance(node, Sym) and not node.indices):
+    """The node with `change` applied to each of its children. If none changes, it is itself."""
+    old = children(node)
+    if not old:
         return node
-    return type(node)(*map(visit, parts(node)), span=node.span)
+    new = list(map(change, old))
+    if all(map(operator.is_, old, new)):
+        return node
+    if type(node) in (Add, Mul):
+        return type(node)(tuple(new), span=node.span)  # type: ignore[call-arg]
+    return type(node)(*_refilled(parts(node), iter(new)), span=node.span)
+
+
+def _refilled(values: Any, new: Iterator[Node]) -> tuple[Any, ...]:
+    return tuple(
+        [
+            _refilled(v, new) if type(v) is tuple else next(new) if isinstance(v, Node) else v
+            for v in values
+        ]
+    )
 
 
 def substitute(node: Any, values: dict[Node, Node]) -> Any:
@@ -340,6 +383,8 @@ def free_indices(node: Node) -> list[str]:
     """The indices that nothing inside the node binds, in the order written."""
     if isinstance(node, Index):
         return [node.name]
+    if not holds(node, Index):
+        return []
     found = dict.fromkeys(name for child in children(node) for name in free_indices(child))
     own = bound_names(node.scope) if isinstance(node, Big | ForAll) else ()
     return [name for name in found if name not in own]
@@ -366,9 +411,9 @@ def join(first: Span, last: Span) -> Span:
 
 
 def product(*factors: Node) -> Node:
+    if len(factors) == 1:
+        return factors[0]
     flat = [f for item in factors for f in (item.factors if isinstance(item, Mul) else (item,))]
-    if len(flat) == 1:
-        return flat[0]
     return Mul(tuple(flat), span=join(flat[0].span, flat[-1].span))
 
 
@@ -384,6 +429,7 @@ def is_letter(node: Node) -> bool:
     return isinstance(node, Sym) and not node.indices
 
 
+@lru_cache(maxsize=4096)
 def stem(name: str) -> str:
     """A name without its accents and scripts: the x of \\bar{x}^{+}."""
     return _DECORATION.sub("", name).rstrip("}") if len(name) > 1 else name
@@ -413,7 +459,11 @@ def literal(value: float | str) -> Node:
 
 def rewritten(node: Any, change: Callable[[Any], Node]) -> Any:
     """The tree with `change` applied to every node, children first."""
-    return change(mapped(node, lambda child: rewritten(child, change)))
+
+    def visit(part: Node) -> Node:
+        return change(mapped(part, visit))
+
+    return visit(node)
 
 
 def swapped(node: Node, old: Node, new: Node) -> Node:
@@ -432,6 +482,8 @@ def each_row(problem: Problem, change: Callable[[Node], list[Node]]) -> Problem:
         )
 
     def visit(node: Any) -> Any:
+        if not holds(node, Either, Probability, Robust, Problem):
+            return node
         if isinstance(node, Either):
             return replace(node, options=tuple(map(rows, node.options)))
         if isinstance(node, Probability):

@@ -7,15 +7,17 @@ from functools import reduce
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
+from autoopt.notation.limits import MAX_LISTED
 from autoopt.notation.meaning.evaluation import cases_of
 from autoopt.notation.meaning.ranks import Key, key_of
 from autoopt.notation.meaning.scenarios import Chance, outcomes
-from autoopt.notation.meaning.survey import Values
+from autoopt.notation.meaning.survey import Values, extents
 from autoopt.notation.syntax.sets import listed
 from autoopt.notation.syntax.tokens import Notes
 from autoopt.notation.tree import Node
 
 Place = tuple[Key, int]
+_KINDS = (dict, list, int, float, str, type(None))  # labelled data tells most about an index
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,8 @@ class Axes:
         self.by_letter: dict[str, dict[Node, None]] = defaultdict(dict)
         self.tuples: dict[Key, Node] = {}  # the set of pairs that a symbol is used over
         self.shifted: set[Node] = set()
+        self.declaring = False  # the statement being read is a bound, perhaps on some entries only
+        self.firm: set[Node] = set()  # the ranges of the other statements
         self.count = 0
         self._ranges: dict[Hashable, Node | None] = {}
 
@@ -152,6 +156,8 @@ class Axes:
                     self.tuples[key_of(symbol)] = binder.domain
             else:
                 axis.domains[binder.domain] = None
+                if not self.declaring and isinstance(binder.domain, t.Range):
+                    self.firm.add(binder.domain)
 
     def _see_shift(
         self, axis: Axis, index: Node, binders: dict[str, t.Binder], filtered: bool
@@ -160,6 +166,7 @@ class Axes:
             case t.Add((t.Index(name), t.Neg(t.Num(1)))) if name in binders and not filtered:
                 domain = binders[name].domain
                 start = t.whole_number(domain.start) if isinstance(domain, t.Range) else 1
+                start = None if isinstance(domain, t.SetOp | t.Listed) else start
                 axis.starts += [] if start is None else [start - 1]
 
     def _see_image(self, axis: Axis, index: Node, binders: dict[str, t.Binder]) -> None:
@@ -214,14 +221,14 @@ class Axes:
         given = [p for p in places if p[0][0] not in self.variables]
         whole = [p for p in given if not self.axes[p].domains]
         domains = list(dict.fromkeys(d for p in places for d in self.axes[p].domains))
-        is_named = any(
-            not isinstance(domain, t.Range | t.Listed) or t.names_in(domain) for domain in domains
-        )
-        if whole and not is_named:
-            (name, arity), position = min(
-                whole, key=lambda p: (p[0][0] not in self.values, p[0][1])
+        if whole:
+            source = min(
+                whole, key=lambda p: (_KINDS.index(type(self.values.get(p[0][0]))), p[0][1])
             )
-            return t.Call("axis", (t.Label(name), t.Num(position), t.Num(arity)))
+            (name, arity), position = source
+            own = [d for p in given for d in self.axes[p].domains]
+            if not own and all(self._is_part(domain, source) for domain in domains):
+                return t.Call("axis", (t.Label(name), t.Num(position), t.Num(arity)))
         if given and domains:  # the data has no entry for a first or a last state
             own = [d for p in given for d in self.axes[p].domains]
             return _union(list(dict.fromkeys(own)) or domains, [])
@@ -229,6 +236,16 @@ class Axes:
         return _union(
             domains, list(dict.fromkeys(c for p in places for c in self.axes[p].constants))
         )
+
+    def _is_part(self, domain: Node, place: Place) -> bool:
+        """Whether the set may be only some of the entries that the data has at this place."""
+        if not t.names_in(domain) and not t.holds(domain, t.Call):
+            return True
+        keys = extents(self.values.get(place[0][0]))[place[1] :][:1]
+        cases = cases_of(t.Scope((t.Binder(("i",), domain),)), self.values, MAX_LISTED * 100)
+        if domain in self.firm or not keys or cases is None:
+            return False
+        return {case["i"] for case in cases} < set(keys[0])
 
     def own_range(self, place: Place) -> Node | None:
         """The one set that this position runs over, if there is such a set."""
@@ -248,7 +265,7 @@ class Axes:
                 return replace(part, scope=self._scope(part.scope, part.body))
             return part
 
-        return t.rewritten(node, change)
+        return t.rewritten(node, change) if t.holds(node, Unranged) else node
 
     def _scope(self, scope: t.Scope, body: Node) -> t.Scope:
         binders = list(scope.binders)

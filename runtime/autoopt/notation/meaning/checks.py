@@ -15,6 +15,7 @@ from autoopt.notation.syntax.tokens import Notes
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span, Suggestion
 
+_MOST_DOUBTS = 50
 _STRICT = re.compile(r"[<>](?!=)|\\[lg]t\b")
 _CLOSING = re.compile(r"(?:\s|\\end\{\w+\*?\}|\\right\s*\.|\\[\])]|\$|```)*\Z")
 
@@ -102,6 +103,8 @@ def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
     is_tidy = bool(usual) and set(usual) <= declared
     in_goal = t.names_in(*problem.objectives)
     for symbol in symbols:
+        if len(notes.doubts) > _MOST_DOUBTS:
+            break
         name = symbol.name
         is_idle = name not in active
         if name in listed or not (is_idle or (counts[name] == 1 and not symbol.indices)):

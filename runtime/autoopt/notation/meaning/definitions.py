@@ -157,7 +157,7 @@ class Definitions:
         elif arguments and not t.names_in(*arguments) & t.names_in(*formals):
             raise InputError(f"{latex(use)} is defined with {len(formals)} arguments.", use.span)
         body = _substituted(self._expand(found.body, (*active, found.head)), dict(pairs))
-        self.added += sum(1 for _ in zip(t.walk(body), range(MAX_EXPANSION + 1), strict=False))
+        self.added += len(t.walk(body))
         if self.added > MAX_EXPANSION:
             raise InputError(
                 f"The definitions expand past the limit of {MAX_EXPANSION:,} terms.", use.span

@@ -24,6 +24,7 @@ _TESTS: dict[str, Callable[[Any, Any], Any]] = {
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "pi": lambda: math.pi,
     "abs": lambda value: len(value) if isinstance(value, Sequence) else abs(value),
+    "mod": operator.mod,
     "min": min,
     "max": max,
 }

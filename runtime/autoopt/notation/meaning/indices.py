@@ -31,6 +31,7 @@ class Indices:
         self.numbered: set[str] = set()
         self.outside: set[str] = set()
         self.in_limit = False
+        self.terminals = t.names_in(*t.find(t.Listed, problem)) & {"s", "t"}
         self.defined = {
             r.left.name
             for r in t.find(t.Relation, problem)
@@ -60,7 +61,7 @@ class Indices:
         return self.survey.is_running(letter.rstrip("'")) or self._is_size(letter)
 
     def statement(self, node: Node) -> Node:
-        self.outside = _letters_outside_sums(node)
+        self.outside = _letters_outside_sums(node) if t.holds(node, t.Binder, t.Big) else set()
         node = self.read(node, frozenset())
         loose = set(t.free_indices(node)) - set(self.survey.random)
         return t.substitute(node, {t.Sym(name): t.Index(name) for name in loose}) if loose else node
@@ -69,6 +70,10 @@ class Indices:
         match node:
             case t.Sym(name, ()):
                 return t.Index(name, span=node.span) if name in bound else node
+            case t.Num():
+                return node
+            case t.Sym(name, (t.Num(),)) if not self.arities[name]:
+                return node
             case t.Sym():
                 parts = [part for index in node.indices for part in self._split(node, index)]
                 indices = tuple(self._index(node, part, bound) for part in parts)
@@ -156,6 +161,7 @@ class Indices:
     def _scope(self, scope: t.Scope, bound: Bound, outside: set[str]) -> tuple[t.Scope, Bound]:
         binders, conditions = _ordered(*_with_tuples(scope))
         done: list[t.Binder] = []
+        fixed: list[Node] = []  # the s of (s, j) in A, where s is the source
         for binder in binders:
             outer, self.in_limit = (self.in_limit, self.outside), True
             self.outside = self.outside - set(binder.names)
@@ -170,10 +176,12 @@ class Indices:
                     other = next(name + "'" * n for n in count(1) if name + "'" * n not in bound)
                     names[names.index(name)] = other
                     conditions.append(t.Relation(t.Index(other), "=", t.Index(name)))
+                ends = [n for n in names if n in self.survey.values or n in self.terminals]
+                fixed += [t.Relation(t.Index(n), "=", t.Sym(n)) for n in ends if names[1:]]
             done.append(t.Binder(tuple(names), domain, span=binder.span))
             bound |= set(names)
         read = tuple(self._members(self.read(condition, bound)) for condition in conditions)
-        return t.Scope(tuple(done), read), bound
+        return t.Scope(tuple(done), (*read, *fixed)), bound
 
     def _members(self, node: Node) -> Node:
         return t.rewritten(node, lambda part: with_labels(part, self.survey))

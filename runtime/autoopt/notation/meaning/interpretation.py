@@ -15,10 +15,11 @@ from autoopt.notation.meaning.evaluation import UnknownError, value_of
 from autoopt.notation.meaning.families import Families
 from autoopt.notation.meaning.indices import Indices
 from autoopt.notation.meaning.marks import Marks
-from autoopt.notation.meaning.parameters import extents, set_names
+from autoopt.notation.meaning.parameters import set_names
 from autoopt.notation.meaning.roles import Roles, is_assignment
-from autoopt.notation.meaning.survey import Survey, Values
+from autoopt.notation.meaning.survey import CUSTOMARY_INDICES, Survey, Values, extents
 from autoopt.notation.syntax.tokens import Notes
+from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
 from autoopt.notation.tree import Node
 
 
@@ -31,7 +32,9 @@ class Interpretation:
         self.assigned: set[str] = set()
         self.laws: dict[str, t.Apply] = {}
         self.start: dict[t.Sym, float] = {}
+        problem, places = _with_points_apart(problem)
         survey = Survey(problem, values)
+        _accept_indexed_keys(problem, survey)
         problem = self._resolved(problem, survey)
         domains = Domains()
         problem, starts = self._without_asides(t.each_row(problem, domains.rows))
@@ -45,8 +48,11 @@ class Interpretation:
             self.laws
         )
         sizes = t.names_in(*(size for sizes in self.sizes.values() for size in sizes))
+        self.size_names = sizes
         laws = t.names_in(*self.laws.values())
-        self.variables = Roles(problem, values, notes).variables(roles, self.random | sizes | laws)
+        self.variables = Roles(problem, values, notes).variables(
+            roles, self.random | sizes | laws | places
+        )
         self.variables |= set(self.laws) | _uncertain(problem, values)
         problem = self._with_values(problem)
         problem = t.each_row(problem, lambda row: self._about_variables(row, problem))
@@ -179,6 +185,28 @@ class Interpretation:
             if row.right.name in self.variables:
                 return [t.Relation(row.right, t.FLIPPED[row.operator], row.left, span=row.span)]
         return [row]
+
+
+def _with_points_apart(problem: t.Problem) -> tuple[t.Problem, set[str]]:
+    """In x - x_i the two are different symbols, of which the indexed one is given."""
+    names = set()
+    for node in t.find(t.Add, problem):
+        symbols = [term for term in map(t.unsigned, node.terms) if isinstance(term, t.Sym)]
+        indexed = {s.name for s in symbols if t.names_in(*s.indices) & CUSTOMARY_INDICES}
+        names |= indexed & {s.name for s in symbols if not s.indices} & VARIABLE_LETTERS
+    apart: dict[Node, Node] = {t.Sym(name): t.Sym(f"\\mathnormal{{{name}}}") for name in names}
+    return (t.substitute(problem, apart) if names else problem), names
+
+
+def _accept_indexed_keys(problem: t.Problem, survey: Survey) -> None:
+    """The data may name c as "c_{ij}"."""
+    values = survey.values
+    for symbol in t.find(t.Sym, problem) if values.keys else ():
+        letters = t.names_in(*symbol.indices)
+        if letters and letters <= CUSTOMARY_INDICES | {"t"} and symbol.name not in values:
+            written = f"{symbol.name}_{''.join(sorted(letters))}"
+            if written in values and values.rank(written):
+                values.rename(written, symbol.name)
 
 
 def _dashed(symbol: t.Sym) -> t.Sym:

@@ -24,6 +24,8 @@ class Marks:
         match node:
             case t.Num():
                 return node
+            case t.Sym(_, (t.Num(),)):
+                return node
             case t.Sym(name, indices):
                 return (
                     replace(node, indices=tuple(map(self._index, indices)))
@@ -101,7 +103,7 @@ class Marks:
                 factor = ONES
             result.append(t.unsigned(factor))
         kept = result[1:] if result[0] == t.ONE and result[1:] else result
-        whole = replace(t.product(*kept), span=span)
+        whole = t.product(*kept)
         return t.Neg(whole, span=span) if signs % 2 else whole
 
     def _applied(self, head: Node, bracket: Node) -> Node | None:

@@ -1,6 +1,7 @@
 """The symbols that are given: the shape that each must have, and whether the data has it."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,7 @@ from autoopt.notation import tree as t
 from autoopt.notation.latex import latex
 from autoopt.notation.meaning.axes import Axes, Place
 from autoopt.notation.meaning.evaluation import UnknownError, size_of, value_of
-from autoopt.notation.meaning.survey import Values, rank_of
+from autoopt.notation.meaning.survey import Values, extents, rank_of
 from autoopt.notation.spelling import shown
 from autoopt.notation.tree import Node
 
@@ -58,15 +59,19 @@ def set_names(*roots: Node) -> set[str]:
     return names
 
 
-def extents(value: Any) -> list[Any]:
-    """The keys along each dimension of a value: a range for a list."""
+def _renumbered(value: Any, numberings: list[dict[Any, int]]) -> Any:
     if isinstance(value, list):
-        return [range(1, len(value) + 1), *(extents(value[0]) if value else ())]
-    if not isinstance(value, dict) or not value:
-        return []
-    keys = [key if isinstance(key, tuple) else (key,) for key in value]
-    own = [list(dict.fromkeys(column)) for column in zip(*keys, strict=False)]
-    return own + extents(next(iter(value.values())))
+        return [_renumbered(entry, numberings[1:]) for entry in value]
+    if not isinstance(value, dict) or not numberings:
+        return value
+    table = {}
+    for key, entry in value.items():
+        parts = key if isinstance(key, tuple) else (key,)
+        new = tuple(own.get(part, part) for own, part in zip(numberings, parts, strict=False))
+        table[new if isinstance(key, tuple) else new[0]] = _renumbered(
+            entry, numberings[len(parts) :]
+        )
+    return table
 
 
 def _shape(sizes: list[Any]) -> str:
@@ -137,6 +142,36 @@ class Parameters:
                         self.values.set(size, len(keys))
                     case t.Sym(members, ()) if members not in self.values:
                         self.values.set(members, list(keys))
+
+    def number_labels(self) -> dict[Node, dict[int, Any]]:
+        """Let labelled data serve a range such as 1..n. Gives the labels of each such range."""
+        orders: dict[Node, dict[frozenset[Any], list[Any]]] = defaultdict(dict)
+        allowed: Counter[Node] = Counter()
+        for name, symbol in sorted(self.symbols.items(), key=lambda item: -len(item[1].indices)):
+            value, numberings, own = self.values.get(name), [], Counter[Node]()
+            for place, keys in zip(self._places(symbol), extents(value), strict=False):
+                domain = self.axes.own_range(place)
+                members = self.members(domain) if isinstance(domain, t.Range) else None
+                is_named = isinstance(keys, list) and members and size_of(members) == len(keys)
+                if domain and is_named and set(keys) != set(members):
+                    order = orders[domain].setdefault(frozenset(keys), keys)
+                    numberings.append(dict(zip(order, members, strict=True)))
+                    own[domain] += 1
+                    allowed |= own
+                    if len(orders[domain]) > allowed[domain]:
+                        message = (
+                            f"The labels of {shown(name)} differ from those of the other tables."
+                        )
+                        raise InputError(message, symbol.span)
+                else:
+                    numberings.append({})
+            if own and not self.values.is_random(name):
+                self.values.set(name, _renumbered(value, numberings))
+        return {
+            domain: dict(zip(self.members(domain), *found.values(), strict=True))
+            for domain, found in orders.items()
+            if len(found) == 1
+        }
 
     def all(self) -> list[Parameter]:
         functions = [Parameter(shown(name), kind="function", name=name) for name in self.functions]

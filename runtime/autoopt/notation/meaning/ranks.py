@@ -29,12 +29,17 @@ def is_outer(left: Node, right: Node) -> bool:
 
 class Ranks:
     def __init__(
-        self, roots: list[Node], values: Values, declared: dict[str, int], sets: set[str]
+        self,
+        roots: list[Node],
+        values: Values,
+        declared: dict[str, int],
+        sets: set[str],
+        variables: set[str],
     ) -> None:
         """`declared` gives the full rank of symbols such as that of x in R^n."""
         self.extra: dict[Key, int] = {}  # the dimensions that are not written as indices
         self.scalars: set[Key] = set()  # not to be made vectors merely by their company
-        self.changed = False
+        self.variables = variables
         nodes = list(t.walk(*roots))
         symbols = [node for node in nodes if isinstance(node, t.Sym)]
         for symbol in symbols:
@@ -45,7 +50,11 @@ class Ranks:
                 self.extra[name, arity] = max(values.rank(name) - arity, 0)
             elif declared.get(name, 0) >= max(arity, 1):
                 self.extra[name, arity] = declared[name] - arity
-        self._seed(nodes, symbols)
+        self._seed_matrices(nodes)
+        if self.extra or any(
+            t.holds(root, t.Index, t.Transpose, t.Matrix, t.Call) for root in roots
+        ):
+            self._seed(nodes, symbols)
         self.changed = self.is_needed = any(self.extra.values()) or any(map(_shows_vectors, nodes))
         while self.changed:
             self.changed = False
@@ -65,13 +74,7 @@ class Ranks:
                 sides = t.terms_of(node.left) + t.terms_of(node.right)
                 if any(map(_is_reduced, sides)) and len(sides) < 20:
                     self._pin(sides)
-                match node:
-                    case t.Relation(
-                        t.Mul((t.Sym(matrix, ()) as a, t.Sym(vector, ()))), _, t.Sym(_, ())
-                    ):
-                        is_customary = matrix[0] in "ABDEFGHW" and vector.islower()
-                        if is_customary and key_of(a) not in self.extra:
-                            self.extra[key_of(a)] = 2
+
             elif isinstance(node, t.Add) and any(map(_is_reduced, node.terms)):
                 self._pin(node.terms)
         in_terms = {
@@ -94,6 +97,15 @@ class Ranks:
                 isinstance(n, t.Objective) and t.unsigned(n.body) == t.Sym(key[0]) for n in nodes
             ):
                 self.extra[key] = indexed[key[0]]
+
+    def _seed_matrices(self, nodes: list[Node]) -> None:
+        """The A of "Ax <= b", where nothing is transposed."""
+        for node in nodes:
+            match node:
+                case t.Relation(t.Mul((t.Sym(matrix, ()), t.Sym(vector, ()))), _, t.Sym(_, ())):
+                    is_given = matrix not in self.variables
+                    if is_given and matrix[0] in "ABDEFGHW" and vector.islower():
+                        self.extra.setdefault((matrix, 0), 2)
 
     def _pin(self, terms: Iterable[Node]) -> None:
         for term in map(t.unsigned, terms):
@@ -182,7 +194,8 @@ class Ranks:
             case t.Objective(_, body):
                 for term in map(t.unsigned, t.terms_of(body)):
                     if self.rank(term) == 1 and isinstance(term, t.Mul):
-                        self._push(next(filter(self._is_open, term.factors[::-1]), t.ZERO), 1)
+                        bare = [f for f in term.factors if t.is_letter(f) and self._is_open(f)]
+                        self._push(bare[-1] if bare else t.ZERO, 1)
             case Chance(normal=(symbol, mean, spread)) if self.rank(symbol):
                 self._push(mean, 1)
                 self._push(spread, 2)
@@ -197,7 +210,7 @@ class Ranks:
             if opened == 2 or (opened and is_row):
                 is_matrix = _is_capital(right) and not (is_last and t.names_in(right) <= {*"XYZWU"})
                 self._push(right, 2 if is_matrix else 1)
-            elif opened and isinstance(left, t.Sym) and isinstance(right, t.Sym):
+            elif opened and t.is_letter(left) and isinstance(right, t.Sym):
                 self._push(right, 1, False)  # a number would stand before the vector
             elif self.rank(right) and _is_capital(left) and not isinstance(right, t.Transpose):
                 if right != t.Call("ones", ()) and left != t.Sym("M"):

@@ -117,7 +117,7 @@ class Roles:
             elif isinstance(node, t.Mul | t.Div) or (
                 isinstance(node, t.Call) and node.function == "inner"
             ):
-                self._product(t.children(node))
+                self._product(list(t.children(node)))
             elif isinstance(node, t.Relation):
                 self._relation(node)
             elif isinstance(node, t.Robust):

@@ -1,7 +1,8 @@
 """What the whole text says of each letter, before any row is interpreted."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from autoopt.notation import tree as t
@@ -22,17 +23,35 @@ class Values:
         self.keys = {spelling(key): key for key in given}
         self._values = {spelling(key): value for key, value in given.items()}
 
+    def match_fonts(self, names: Collection[str]) -> None:
+        """Where the text has only one of I and a calligraphic I, the data may have either."""
+        for key in [key for key in self.keys if re.fullmatch("mathcal[A-Z]", key)]:
+            if f"\\mathcal{{{key[-1]}}}" not in names and key[-1] not in self.keys:
+                self.rename(key, key[-1])
+
     def __contains__(self, name: str) -> bool:
         return bool(self._values) and self.get(name) is not None
 
     def get(self, name: str) -> Any:
-        key = spelling(name)
-        return self._values.get(
-            key, self._values.get(key.removeprefix("mathcal")) if key != name else None
-        )
+        return self._values.get(spelling(name))
 
     def set(self, name: str, value: Any) -> None:
         self._values[spelling(name)] = value
+
+    def rename(self, old: str, new: str) -> None:
+        self.set(new, self._values.pop(spelling(old)))
+        self.keys[spelling(new)] = self.keys.pop(spelling(old))
+
+    def unused(self, names: Iterable[str]) -> list[str]:
+        """The keys that are none of these names. A count of entries is not missed."""
+        known = {spelling(name) for name in names}
+        counts = {len(keys) for value in self._values.values() for keys in extents(value)}
+        return [
+            key
+            for plain, key in self.keys.items()
+            if plain not in known
+            and not (isinstance(n := self._values[plain], int) and n in counts)
+        ]
 
     def holds(self, symbol: t.Sym) -> bool:
         return bool(self._values) and latex(symbol) in self
@@ -58,6 +77,17 @@ def rank_of(value: Any) -> int:
     if isinstance(value, list):
         return 1 + (rank_of(value[0]) if value else 0)
     return 0
+
+
+def extents(value: Any) -> list[Any]:
+    """The keys along each dimension of a value: a range for a list."""
+    if isinstance(value, list):
+        return [range(1, len(value) + 1), *(extents(value[0]) if value else ())]
+    if not isinstance(value, dict) or not value:
+        return []
+    keys = [key if isinstance(key, tuple) else (key,) for key in value]
+    own = [list(dict.fromkeys(column)) for column in zip(*keys, strict=False)]
+    return own + extents(next(iter(value.values())))
 
 
 def head_of(node: Node) -> t.Sym | None:
@@ -100,6 +130,7 @@ class Survey:
         self.random: list[str] = []
         for node in t.walk(problem):
             self._see(node)
+        values.match_fonts(self.uses)
         self.declared_names = {head.name for head in map(head_of, self.declared) if head}
         self._find_random(problem)
 

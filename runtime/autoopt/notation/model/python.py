@@ -52,7 +52,7 @@ class Names:
 
 def _identifier(latex: str) -> str:
     text = re.sub(r"\\(bar|hat|tilde|underline|check|dot)\{(.*?)\}", r"\2_\1", latex)
-    text = re.sub(r"\\math(it|cal)", "", text)
+    text = re.sub(r"\\math(it|cal|normal)", "", text)
     text = "".join(_MARKS.get(letter, letter) for letter in unicodedata.normalize("NFKD", text))
     text = "_".join(re.findall(r"[A-Za-z0-9]+", re.sub("[\u0300-\u036f]", "", text)))
     return text if text[:1].isalpha() else f"v{text}"
@@ -262,6 +262,8 @@ class Python:
                 function = "abs"
             case "min" | "max", _:
                 return f"{self._extreme(name, node)}([{self._list(arguments)}])", ATOM
+            case "mod", (left, right) if not varies:
+                return f"{self.code(left, ATOM)} % {self.code(right, ATOM)}", PRODUCT
             case "probit", _ if not varies:
                 function = "NormalDist().inv_cdf"
             case "gamma", _ if not varies:

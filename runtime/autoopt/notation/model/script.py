@@ -52,8 +52,8 @@ class Script:
             found += [
                 s for s in t.find(t.Sym, bare) if s.name in self.formulation.variables - inner
             ]
-        stems = list(dict.fromkeys(t.stem(symbol.name) for symbol in found))
-        return sorted(found, key=lambda s: (stems.index(t.stem(s.name)), len(s.name), s.name))
+        stems = dict(zip(dict.fromkeys(t.stem(symbol.name) for symbol in found), count()))
+        return sorted(found, key=lambda s: (stems[t.stem(s.name)], len(s.name), s.name))
 
     def _write(self, nodes: list[Node]) -> None:
         self._emit("model = pyo.ConcreteModel()")
@@ -94,29 +94,26 @@ class Script:
         self.indent -= len(loops)
 
     def _sets_and_tables(self, nodes: list[Node]) -> None:
-        python = self.python
         domains = {b.domain: b.names[0] for b in reversed(t.find(t.Binder, *nodes)) if b.domain}
-        closed = [d for d in reversed(domains) if not t.free_indices(d)]
-        waits = [
-            d
-            for d in closed
-            if any(isinstance(n, t.Call) or getattr(n, "indices", ()) for n in t.walk(d))
-        ]
-        for domain in closed:
-            if domain not in waits:
+        waiting = [domain for domain in reversed(domains) if not t.free_indices(domain)]
+        tables = {name: item for name, item in self.data.items() if item.shape}
+        while waiting or tables:
+            # A set may be read off one table, and serve to index another.
+            unread = {item.name for item in tables.values()}
+            for domain in [d for d in waiting if not _sources(d) & unread]:
                 self._declare(domain, domains[domain])
-        for name, parameter in self.data.items():
-            if parameter.kind == "random":
-                chances = python.chances(parameter.name)
-                self._emit(f'{chances} = indexed({name}["probabilities"], None)')
-            if parameter.shape:
-                sets = ", ".join(
-                    python.declared.get(d or t.Dots(), "None") for d in parameter.domains
-                )
-                source = f'{name}["values"]' if parameter.kind == "random" else name
-                self._emit(f"{name} = indexed({source}, {sets})")
-        for domain in waits:
-            self._declare(domain, domains[domain])
+                waiting.remove(domain)
+            sources = {name for domain in waiting for name in _sources(domain)}
+            for name in [n for n in tables if tables[n].name in sources] or list(tables):
+                self._table(name, tables.pop(name))
+
+    def _table(self, name: str, parameter: Parameter) -> None:
+        python, source = self.python, name
+        if parameter.kind == "random":
+            source = f'{name}["values"]'
+            self._emit(f'{python.chances(parameter.name)} = indexed({name}["probabilities"], None)')
+        sets = ", ".join(python.declared.get(d or t.Dots(), "None") for d in parameter.domains)
+        self._emit(f"{name} = indexed({source}, {sets})")
 
     def _declare(self, domain: Node, letter: str) -> None:
         python = self.python
@@ -376,6 +373,10 @@ def _wrapped(line: str) -> str:
         break_on_hyphens=False,
     )
     return f"{indent}{target}{function or ''}(\n{lines}\n{indent})".replace("\0", " ")
+
+
+def _sources(domain: Node) -> set[str]:
+    return t.names_in(domain) | {label.text for label in t.find(t.Label, domain)}
 
 
 def _without_lists(node: Node) -> Node:

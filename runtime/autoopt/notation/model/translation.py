@@ -17,11 +17,12 @@ from autoopt.notation.formulation import Formulation, Statement, parse, within_l
 from autoopt.notation.latex import latex, subscripted
 from autoopt.notation.meaning.ellipses import instance
 from autoopt.notation.meaning.evaluation import undefined
+from autoopt.notation.meaning.ranks import Key, key_of
 from autoopt.notation.meaning.scenarios import WORST_CASE
 from autoopt.notation.model.script import Script
 from autoopt.notation.model.size import check_size
 from autoopt.notation.model.variables import Family
-from autoopt.notation.spelling import shown, spelling
+from autoopt.notation.spelling import shown
 from autoopt.notation.tree import Node
 
 _FILE = "<model>"
@@ -50,8 +51,7 @@ class Translation:
     @property
     def message(self) -> str:
         wanted = ", ".join(f"{item.key} ({item.description})" for item in self.missing)
-        known = {spelling(symbol.key) for symbol in self.formulation.symbols}
-        unused = [key for plain, key in self.formulation.values.keys.items() if plain not in known]
+        unused = self.formulation.unused
         hint = (
             f" The data has {', '.join(unused[:5])}, which the model does not use."
             if unused
@@ -66,7 +66,7 @@ class Translation:
         exec(_compiled("\n".join([*imports, *helpers])), names)
         names |= {name: self.formulation.values.get(p.name) for name, p in script.data.items()}
         try:
-            with PauseGC(), quietly():
+            with quietly():
                 exec(compile(body, _FILE, "exec"), names)
         except (ArithmeticError, ValueError, TypeError, LookupError, SyntaxError) as error:
             raise self._explained(error, names) from None
@@ -113,13 +113,22 @@ class Translation:
         if name not in self._entries:
             return None
         family, index = self._entries[name]
-        if not index:
-            return Variable(shown(family.symbol.name))
-        return Variable(
-            subscripted(shown(family.symbol.name), list(map(str, index)))
-            if index[1:] or "_" in family.symbol.name or len(str(index[0])) > 1
-            else f"{shown(family.symbol.name)}_{index[0]}"
-        )
+        labels = self._labels[key_of(family.symbol)]
+        parts = [str(labels.get((place, value), value)) for place, value in enumerate(index)]
+        return Variable(shown(subscripted(family.symbol.name, parts)))
+
+    @cached_property
+    def _labels(self) -> dict[Key, dict[tuple[int, Any], Any]]:
+        """For each variable, the data's name for a value at a place of its subscript."""
+        axes, labels = self.formulation.axes, self.formulation.labels
+        return {
+            key: {
+                (place, number): label
+                for place in range(key[1])
+                for number, label in labels.get(axes.own_range((key, place)) or t.ZERO, {}).items()
+            }
+            for key in self._script.variables.families
+        }
 
     @cached_property
     def _indices(self) -> dict[str, tuple[Any, ...]]:
@@ -200,5 +209,5 @@ def translate(
     text: str, data: Mapping[str, Any] | None = None, roles: Mapping[str, str] | None = None
 ) -> Translation:
     """Raises InputError, with the span of the fault."""
-    with within_limits():
+    with within_limits(), PauseGC():
         return Translation(parse(text, data, roles))

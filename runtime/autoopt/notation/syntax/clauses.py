@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
+from autoopt.notation.spelling import shown
 from autoopt.notation.syntax.quantifiers import attached
 from autoopt.notation.syntax.sets import domain_of, letters_of, listed
 from autoopt.notation.syntax.structures import Structures, decided
@@ -21,7 +22,7 @@ from autoopt.notation.tree import Node
 
 _STARTS = OPERAND_STARTS | {"-", "+", "arg"}
 _ORDERS = ({"<", "<="}, {">", ">="})
-_TAG = re.compile(r"[\d.]+[a-z']?|[ivx]{2,4}|i|[A-Z]{1,4}_?\{?\d*\}?'?|\*+|\\mathit\{\w+\}\d*")
+_TAG = re.compile(r"[\d.]+[a-z']?|[ivx]{2,4}|i|[A-Z]{1,4}_?\{?\d*\}?'?|\*+|[^\W\d]{3,}\d*")
 
 
 def without_labels(tokens: list[Token]) -> list[Token]:
@@ -31,10 +32,17 @@ def without_labels(tokens: list[Token]) -> list[Token]:
     end = len(tokens)
     while end and tokens[end - 1].kind in (".", ",", ";", "aside"):
         end -= 1
+    colon = next((n for n in range(end - 2, max(end - 8, 2), -1) if tokens[n].kind == ":"), 0)
+    is_symbol = all(
+        token.kind in ("name", "_", "{", "}", "num") for token in tokens[colon + 1 : end]
+    )
+    if colon and is_symbol and tokens[colon + 1].kind == "name" and tokens[colon].gap:
+        if has(tokens[:colon], "rel") and not has(tokens[:colon], "forall", ","):
+            return tokens[:colon]  # the name of its multiplier
     if end > 3 and tokens[end - 1].kind in (")", "]"):
         opener = next((n for n in range(end - 2, 0, -1) if tokens[n].kind in ("(", "[")), 0)
         inside, before = tokens[opener + 1 : end - 1], tokens[opener - 1]
-        text = "".join(token.text for token in inside)
+        text = shown("".join(token.text for token in inside))
         follows = before.kind in (*OPERAND_ENDS, ",", ".", "domain", "dots", "sense", "text")
         is_wide = tokens[opener].gap >= CELL and not has(inside, "rel", "+", "-", "domain", "sense")
         cut = opener
@@ -63,7 +71,7 @@ def _label_length(tokens: list[Token]) -> int:
     end = next((n for n, kind in enumerate(kinds) if kind in (")", "]", ".")), 0)
     if not 0 < end < len(tokens) - 1:
         return 0
-    text, following = "".join(token.text for token in tokens[opened:end]), tokens[end + 1]
+    text, following = shown("".join(token.text for token in tokens[opened:end])), tokens[end + 1]
     is_tag = _TAG.fullmatch(text) or re.fullmatch(
         r"[a-h]|[a-zA-Z]\d+" if not opened else "[a-h]", text
     )

@@ -11,6 +11,7 @@ from autoopt.notation.syntax.cursor import Cursor
 from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, closing, has
 from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
 from autoopt.notation.tree import Node
+from autoopt.transcript import Span
 
 _ENCLOSED = {"⌊": "floor", "⌈": "ceil", "⟨": "inner"}
 _MARKS = ("+", "-", "*")
@@ -70,16 +71,32 @@ class Expressions(Cursor):
     def term(self, stops: tuple[str, ...] = ()) -> Node:
         factors = [self.factor()]
         while True:
-            if self.accept("*"):
+            if self.token.text == "mod" and self.take():
+                left, right = t.product(*factors), self._operand()
+                factors = [t.Call("mod", (left, right), span=t.join(left.span, right.span))]
+            elif self.accept("*"):
                 factor = self._operand()
                 is_group = isinstance(factor, t.Group) and factor.bracket == "("
                 factors.append(replace(factor, bracket="*") if is_group else factor)  # type: ignore[call-arg]
             elif self.accept("/"):
                 factors = [self._quotient(t.product(*factors))]
             elif self.kind not in stops and self._multiplies(factors):
+                is_fraction = self.kind == "frac"
                 factors.append(self.factor())
+                if is_fraction:
+                    factors[-2:] = self._mixed(*factors[-2:])
             else:
                 return t.product(*factors)
+
+    def _mixed(self, whole: Node, fraction: Node) -> list[Node]:
+        """2\\frac{1}{2} is more often two and a half than a product."""
+        parts = [t.whole_number(part) for part in (whole, *t.children(fraction))]
+        if not isinstance(fraction, t.Div) or not all(parts) or (parts[1] or 0) >= (parts[2] or 0):
+            return [whole, fraction]
+        span = t.join(whole.span, fraction.span)
+        product = rf"{self.notes.source(whole.span)} \cdot {self.notes.source(fraction.span)}"
+        self.notes.doubt(f"{self.notes.quote(span)} was read as a mixed number.", span, product)
+        return [t.Group((t.Add((whole, fraction), span=span),), "*", span=span)]
 
     def _operand(self) -> Node:
         if sign := self.accept("-", "+"):
@@ -197,6 +214,8 @@ class Expressions(Cursor):
 
     def _scripted(self, node: Node, first: Token) -> Node:
         powers: list[Node] = []
+        if self.kind not in ("_", "'", "^", "%", "!"):
+            return node
         while True:
             if self.kind == "_":
                 node = self._subscripted(node)
@@ -228,7 +247,8 @@ class Expressions(Cursor):
             return t.Pow(node, t.Label(sign.kind))
         indices = self.subscript()
         if isinstance(node, t.Sym):
-            return t.Sym(node.name, node.indices + indices)
+            span = Span(node.span.start, self.since(mark).end)
+            return t.Sym(node.name, node.indices + indices, span=span)
         if isinstance(node, t.Call) and node.function in ("norm", "abs") and len(indices) == 1:
             return t.Call("norm", (node.arguments[0], indices[0]))
         if isinstance(node, t.Group) and len(node.items) == 1:
@@ -247,6 +267,8 @@ class Expressions(Cursor):
     def subscript(self) -> tuple[Node, ...]:
         if label := self._lone("sense", *_MARKS):
             return (t.Label(label.text, span=label.span),)
+        if number := self._lone("num"):
+            return (self._number(number),)
         outer, self.in_subscript = self.in_subscript, True
         if opener := self.accept("{", "("):
             indices = self.items()

@@ -152,6 +152,8 @@ def _stands_alone(tokens: list[Token], start: int, end: int, word: str, marked: 
         return word in ("si", "se", "et", "ou", "be", "es") and bool(first.gap and after.gap)
     if (first.upright and kind == "st") or word >= "\u3400" or word.endswith("variables"):
         return True
+    if before == "-" and kind == "domain" and (first.upright or first.gap):
+        return after.kind not in (*_ARITHMETIC, "rel")
     if before in _ARITHMETIC or (before == "num" and not first.gap and not first.upright):
         return False
     if after.kind == "num" and not after.gap and not first.upright:

@@ -21,22 +21,45 @@ class Row:
     opening: int | None = None  # where its outermost environment starts, if it is the first in it
 
 
+class _Tail:
+    """The state of the statement that a row ends in."""
+
+    def __init__(self) -> None:
+        self.open = 0  # brackets
+        self.kinds: set[str] = set()  # of the tokens outside brackets
+
+    def read(self, tokens: list[Token]) -> None:
+        for token in tokens:
+            self.open += (token.kind in OPENERS) - (token.kind in CLOSERS)
+            if self.open <= 0 and token.kind in ("st", "where", ";"):
+                self.kinds.clear()
+            elif self.open <= 0:
+                self.kinds.add(token.kind)
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.kinds or not self.kinds.isdisjoint(("rel", "sense", "domain", "text"))
+
+
 def rows_of(tokens: list[Token], notes: Notes) -> list[Row]:
     rows: list[Row] = []
+    tail = _Tail()
     for row in _cut(_with_structures(tokens)):
-        if rows and _continues(rows[-1], row):
-            last = rows[-1].tokens[-1]
-            if last.kind in ("rel", "+", "-") and has(_statement(rows[-1].tokens), "rel", "sense"):
-                is_definition = last.text in ("=", ":=", "in") or row.tokens[0].kind == "rel"
-                if not is_definition and any(t.text in ("<=", ">=") for t in row.tokens):
-                    notes.doubt("This row ends with a sign, and was joined to the next.", last.span)
-            row.tokens[0].gap = SPACED
-            if rows[-1].tokens[-1].kind == row.tokens[0].kind in ("+", "*", "rel"):
-                del row.tokens[0]  # the sign is repeated after the break
-            rows[-1].tokens += row.tokens
-            rows[-1].depth = row.depth
-        else:
+        if not rows or not _continues(rows[-1], tail, row):
             rows.append(row)
+            tail = _Tail()
+        else:
+            last, first = rows[-1].tokens[-1], row.tokens[0]
+            is_doubtful = last.text in ("<=", ">=", "+", "-") and first.kind != "rel"
+            if is_doubtful and tail.is_whole and any(t.text in ("<=", ">=") for t in row.tokens):
+                notes.doubt("This row ends with a sign, and was joined to the next.", last.span)
+            first.gap = SPACED
+            is_repeated = last.text == first.text and last.kind in ("+", "-", "*", "rel")
+            rows[-1].tokens += row.tokens[is_repeated:]
+            rows[-1].depth = row.depth
+            if is_repeated and last.kind == "-":
+                notes.doubt("The minus sign at this break was taken to be repeated.", first.span)
+        tail.read(row.tokens)
     return rows
 
 
@@ -144,19 +167,10 @@ def _cut(tokens: list[Token]) -> list[Row]:
     return [*rows, row] if row.tokens else rows
 
 
-def _statement(tokens: list[Token]) -> list[Token]:
-    """The tokens since the last keyword that starts a statement."""
-    for position in range(len(tokens) - 1, max(len(tokens) - 400, -1), -1):
-        if tokens[position].kind in ("st", "where", ";"):
-            return tokens[position + 1 :]
-    return tokens[-400:]
-
-
-def _continues(earlier: Row, row: Row) -> bool:
+def _continues(earlier: Row, tail: _Tail, row: Row) -> bool:
     last, first = earlier.tokens[-1], row.tokens[0]
-    before = _statement(earlier.tokens)
-    is_open = sum((t.kind in OPENERS) - (t.kind in CLOSERS) for t in before) > 0
-    if is_open and not _has_interval(before):
+    is_script = [token.kind for token in earlier.tokens[-2:-1]] in (["_"], ["^"])
+    if tail.open > 0 and not _has_interval(earlier.tokens[-20:]):
         return row.soft or last.kind not in OPERAND_ENDS or first.kind in ("+", "-", *CLOSERS, "*")
     if _lists_declared(earlier.tokens, row.tokens):
         return True
@@ -164,15 +178,15 @@ def _continues(earlier: Row, row: Row) -> bool:
         return has(row.tokens, "name") and not has(row.tokens, "sense", "st")
     if first.kind in ("st", "where", "text", "aside"):
         return False
-    if last.kind in _UNFINISHED:
-        return not (last.kind == "-" and has(before, "text"))
+    if last.kind in _UNFINISHED and not is_script:
+        return not (last.kind == "-" and "text" in tail.kinds)
     if _awaits_body(earlier.tokens):
         return True
     if first.kind in ("rel", "*", "/", "or", "implies", "to"):
         return True
     stop = next((n for n, t in enumerate(row.tokens) if t.kind in ("st", "where")), None)
     head = row.tokens[:stop]
-    is_whole = has(before, "rel", "sense", "domain", "text") or not before
+    is_whole = tail.is_whole
     if first.kind in ("+", "-"):
         return not is_whole or not has(head, "rel", "domain", "text")
     if last.kind == "," and not is_whole:
@@ -188,7 +202,7 @@ def _lists_declared(earlier: list[Token], later: list[Token]) -> bool:
     if earlier[0].kind == "domain" and all(token.kind in ("domain", ":") for token in earlier):
         return all(token.kind in ("name", "num", ",", "_", "{", "}") for token in later)
     is_addition = later[0].kind == "and" and all(t.kind in ("and", "domain", ".") for t in later)
-    return is_addition and has(earlier, ",")
+    return is_addition and has(earlier[-50:], ",")
 
 
 def _has_interval(tokens: list[Token]) -> bool:

@@ -48,6 +48,11 @@ _DELIMITER = re.compile(r"(?<!\\)\$[^$]+\$|(?<!\\)\\[(\[]|\\begin\{(?:equation|a
 _INLINE_REST = re.compile(r"(?!\d)(?:[^$\n]|\n(?!\s*\n))+\$|[^$\n]*[^$\s]\$(?!\d)|[^$\n]*[=<>\\]")
 _EMPHASIS = re.compile(r"(?<![\w)}\]])(\*\*|__|\*)([^\W\d][^*_\n$=<>]{1,80}?)\1(?!\w)")
 _BULLET = re.compile(r"^([^\S\n]*)(?:[*•>](?= )|[-+](?= +(?:\$|[^\W\d]{3,}[^=<>\n]*[:$])))", re.M)
+_HTML = re.compile(r"<(/?(?:su[bp]|br|p|li|ul|strong|em|div|center)) ?/?>|&([lg][te]|amp|minus);")
+_TAGS = {"sub": "_{", "/sub": "}", "sup": "^{", "/sup": "}", "br": "\n", "/p": "\n", "/li": "\n"}
+_TAGS |= {"lt": "<", "gt": ">", "le": "≤", "ge": "≥", "amp": "&", "minus": "-"}
+_TABLE_RULE = re.compile(r"^\|(?: *:?-{3,}:? *\|)+ *$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\|.*\| *$", re.MULTILINE)
 _LETTER_E = re.compile(r"[-+,]\s*e\s*(?:[-+,<>=]|\\[lg]e)|\de\s*(?:[<>=]|\\[lg]e)")
 _SCRIPTS = str.maketrans("−", "-")
 
@@ -334,7 +339,13 @@ class Lexer:
 
 
 def _without_markdown(text: str) -> str:
-    """Emphasis and bullets become spaces, so that every other character keeps its place."""
+    """Emphasis, bullets and tags become spaces, so that every other character keeps its place."""
+    text = _HTML.sub(lambda found: _TAGS.get(found[1] or found[2], " ").rjust(len(found[0])), text)
+    if _TABLE_RULE.search(text):
+        text = _TABLE_RULE.sub(lambda found: " " * len(found[0]), text)
+        text = _TABLE_ROW.sub(
+            lambda row: re.sub(r"(\$[^$]*\$)|\|", lambda m: m[1] or "&", row[0]), text
+        )
     text = _EMPHASIS.sub(lambda found: found[2].center(len(found[0])), text)
     return _BULLET.sub(lambda found: found[1] + " ", text)
 

@@ -1,5 +1,6 @@
 """Text to problems as written: rows are sorted into objectives, constraints and followers."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
@@ -11,11 +12,16 @@ from autoopt.notation.syntax.layout import Row, rows_of
 from autoopt.notation.syntax.lexer import Lexer
 from autoopt.notation.syntax.numbers import with_numbers
 from autoopt.notation.syntax.quantifiers import STATEMENTS, attached
+from autoopt.notation.spelling import shown
+from autoopt.notation.syntax.sets import letters_of
 from autoopt.notation.syntax.tokens import CELL, Notes, Token, closing, extent, has
 from autoopt.notation.syntax.vocabulary import ANSWER_WORDS, OPERAND_ENDS, WEIGHTY, fold
 from autoopt.notation.syntax.words import with_names
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span
+
+
+_GOAL_STEM = re.compile(r"m[iíaá][nx]|massim|мин|макс|ιστοπο|[最极]|\\(?:inf|sup|def|new)", re.I)
 
 
 @dataclass
@@ -33,7 +39,7 @@ class Text:
 
     def __init__(self, notes: Notes, known: Collection[str] = ()) -> None:
         lexer = Lexer(notes.text)
-        tokens = with_numbers(with_names(with_keywords(lexer.run()), known), notes)
+        tokens = with_numbers(with_names(with_keywords(lexer.run()), known, notes), notes)
         self.notes, self.macros = notes, lexer.scanner.definitions
         self.indices = _index_letters(tokens)
         self.rows = rows_of(tokens, notes)
@@ -45,6 +51,10 @@ class Text:
         is_formal = any(token.kind in ("rel", "sense", "domain", "forall") for token in tokens)
         words = [token.text for token in tokens if token.kind == "text"]
         is_prose = words or all(token.outside or token.upright for token in tokens)
+        if not is_formal and words and _has_arithmetic(tokens):
+            return Line(
+                row, [t.Mark("text", " ".join(words)), t.Mark("unread", span=extent(tokens))]
+            )
         if not is_formal and (is_prose or _is_heading(tokens)):
             keywords = [t.Mark(k.kind, span=k.span) for k in tokens if k.kind in ("st", "where")]
             if not (is_prose and words) and keywords:
@@ -52,6 +62,11 @@ class Text:
             return Line(row, [t.Mark("text", " ".join(words), span=extent(tokens)), *keywords])
         clauses = Clauses(tokens, self.notes, self.indices).row()
         return Line(row, attached(clauses, self.indices))
+
+
+def _has_arithmetic(tokens: list[Token]) -> bool:
+    kinds = {token.kind for token in tokens if not token.upright}
+    return "name" in kinds and not kinds.isdisjoint(("+", "*", "frac", "big", "fn"))
 
 
 def _is_heading(tokens: list[Token]) -> bool:
@@ -126,8 +141,6 @@ def _starts_anew(
     group: list[Line],
     constrained: bool,
 ) -> bool:
-    if not constrained:
-        return group[-1].is_remark and bool(group[-1].clauses) and not line.row.floor
     clause = next(clause for clause in line.clauses if _goal(clause))
     used = t.names_in(*(c for earlier in group for c in earlier.clauses))
     if isinstance(clause, t.Relation):
@@ -144,6 +157,8 @@ def _starts_anew(
         c in (t.Mark("st"), t.Mark("where")) or "solves" in getattr(c, "text", "") for c in before
     ):
         return False
+    if not constrained:
+        return group[-1].is_remark and bool(group[-1].clauses) and not line.row.floor
     if line.row.floor and line.row.depth > leader[0].row.depth:
         return False
     own, leaders = t.names_in(*goal.decides), t.names_in(*leader[1].decides)
@@ -202,6 +217,12 @@ class Assembly:
             self._line(line)
         while self.levels:
             self._close()
+        for row in [] if self.objectives else self.constraints:
+            match row:
+                case t.Relation(t.Sym(_, (index,)), "=" | ":=", body) if sense := _spelled(index):
+                    self.objectives.append(t.Objective(sense, body, span=row.span))
+                    self.constraints.remove(row)
+                    break
         if not self.objectives:
             span = self.constraints[0].span if self.constraints else None
             remedy = 'Start one with "min" or "max"; "min 0" finds any feasible point.'
@@ -228,8 +249,22 @@ class Assembly:
                 self._statement(clause, line)
             elif is_prose or (not self.objectives and t.is_letter(clause)):
                 self.mentioned = mentioned = [clause]
+                self._mention(clause, line, place)
             else:
                 raise lacks_relation(clause, self.notes)
+
+    def _mention(self, clause: Node, line: Line, place: int) -> None:
+        """A sentence may name symbols. Any other mathematics in it must not get lost."""
+        before = line.clauses[place - 1]
+        match clause:
+            case t.Group((low, high)) if isinstance(before, t.Mark) and "interval" in fold(
+                before.text
+            ):
+                domain = t.Interval(low, high)
+                self._add(t.Relation(t.EVERY_VARIABLE, "in", domain, span=clause.span))
+            case _ if t.holds(clause, t.Add, t.Div, t.Big, t.Call) or isinstance(clause, t.Group):
+                if self.objectives and (t.holds(clause, t.Add) or not t.names_in(clause)):
+                    self._mark(t.Mark("unread", span=clause.span), line, place)
 
     def _quantify_last(self, rows: list[Node], quantifier: t.Scope) -> None:
         """A quantifier on a row of its own belongs to the statements before it."""
@@ -255,9 +290,11 @@ class Assembly:
             self.answering = False
         elif mark.kind == "domain":
             self.hints.append(mark)
+        elif mark.kind == "unread":
+            self.notes.doubt(f"{self.notes.quote(mark.span)} is not part of the model.", mark.span)
         elif mark.kind == "if":
             raise InputError('Write a condition as "if ... then ...".', mark.span)
-        elif mark.kind == "text" and self.objectives:
+        elif mark.kind == "text" and self.objectives and mark.span.end:
             words = set(fold(self.notes.source(mark.span)).split()) | set(fold(mark.text).split())
             self.answering |= bool(words & ANSWER_WORDS) and bool(self.constraints)
             tokens = line.row.tokens
@@ -326,6 +363,12 @@ class Assembly:
         (self.levels[-1].rows if self.levels else self.constraints).append(statement)
 
 
+def _spelled(index: Node) -> str:
+    """The "max" of "Z_{max} = ...", which some write for an objective."""
+    word = shown(getattr(index, "text", "") or "".join(letters_of(index))).lower()
+    return word if word in ("min", "max") else ""
+
+
 def read_problem(notes: Notes, known: Collection[str] = ()) -> t.Problem:
     text = Text(notes, known)
     lines, *others = grouped([text.line(row) for row in text.rows])
@@ -337,6 +380,8 @@ def read_problem(notes: Notes, known: Collection[str] = ()) -> t.Problem:
 
 def split(source: str) -> list[str]:
     """The text of each problem, with the macros that it may need."""
+    if len(_GOAL_STEM.findall(source)) < 2:
+        return [source]
     try:
         text = Text(Notes(source))
         groups = grouped([_lenient(text, row) for row in text.rows])

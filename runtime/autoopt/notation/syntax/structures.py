@@ -134,7 +134,7 @@ class Structures(Sets):
             self.position = start
             objectives = self.objectives(sense) if whole else [self._objective(sense, False)]
         if self.accept("over"):
-            clauses += self.items()
+            clauses += [] if self.relation_ahead() else self.items()
         problem = decided(objectives, clauses)
         constraints = (*problem.constraints, *(conditions or ()))
         closed = conditions is not None

@@ -61,6 +61,7 @@ SIGNS = _table(
     ("-", "-", "- − – — ‐ ‑ ‒ \\textendash"),
     ("*", "*", r"* · ⋅ ∙ • ∗ \cdot \ast \star \bullet \cdotp \centerdot"),
     ("*", "times", r"× \times"),
+    ("*", "mod", r"\bmod \mod"),
     ("/", "/", r"/ ÷ ⁄ ∕ \div"),
     ("^", "^", "^ **"),
     ("_", "_", r"_ \_"),
@@ -93,6 +94,7 @@ SIGNS = _table(
     ("dots", "", r".. ... .... … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots"),
     ("dots", "", r"⋮ \vdots \ddots \dotfill"),
     ("to", "", r"-> --> → ⟶ \to \rightarrow \longrightarrow \mapsto"),
+    ("back", "", r"← ⟵ \leftarrow \longleftarrow \gets \Leftarrow"),
     ("implies", "", r"=> ==> ⇒ ⟹ \Rightarrow \implies \Longrightarrow"),
     ("forall", "", r"∀ \forall"),
     ("or", "", r"∨ ⊻ \vee \lor \veebar"),
@@ -142,6 +144,7 @@ _PHRASES = _table(
     ("st", "", "st subjectto subjectedto subjto subto sto suchthat sothat constraints"),
     ("st", "", "subjecttotheconstraints subjecttoconstraints subjecttotheconstraint"),
     ("st", "", "undertheconstraints withconstraints restrictions bounds"),
+    ("st", "", "nonnegativity nonnegativityconstraints nonnegativityrestrictions"),
     ("st", "", "sa sujetoa sujetaa sujeitoa sujeitaa sujeitoas suja talque restricciones"),
     ("st", "", "restricoes sujeta sc tq sousc telque telsque telleque souscontraintes slc"),
     ("st", "", "souslescontraintes souslacontrainte souscontrainte contraintes"),
@@ -163,6 +166,7 @@ _PHRASES = _table(
     ("rel", "in", "in"),
     ("rel", "<=", "atmost lessthanorequalto"),
     ("rel", ">=", "atleast greaterthanorequalto"),
+    ("*", "mod", "mod"),
     ("over", "", "over wrt"),
     ("inf", "", "inf infinity"),
     ("big", "sum", "sum"),
@@ -211,6 +215,7 @@ WEIGHTY = frozenset(
     | {"even", "odd", "prime", "multiple", "multiples", "distinct", "different", "divisible"}
     | {"greater", "less", "more", "fewer", "equal", "equals", "between", "cannot", "twice", "whole"}
     | {"thousand", "thousands", "million", "millions", "hundred", "dozen", "percent", "times"}
+    | {"above", "below", "beyond", "limited", "higher", "larger", "smaller"}
     | {"nicht", "pas", "non", "nao", "не", "par", "impar", "pair", "gerade", "ungerade"}
 )
 ANSWER_WORDS = frozenset(

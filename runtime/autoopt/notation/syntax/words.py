@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from autoopt.notation.syntax.tokens import CELL, SPACED, Token, closing
+from autoopt.notation.syntax.tokens import CELL, SPACED, Notes, Token, closing
 from autoopt.notation.syntax.vocabulary import (
     GREEK,
     LOOKALIKES,
@@ -20,7 +20,7 @@ _SPACING = ("&", "quad")
 _WORDLIKE = re.compile(r"(?i)(?=.*[aeiou])(?!.*xy|abc|.*[^aeiouy]{5})[a-z]{3,}|.*[^\x00-\x7f].*")
 
 
-def with_names(tokens: list[Token], known: Collection[str]) -> list[Token]:
+def with_names(tokens: list[Token], known: Collection[str], notes: Notes) -> list[Token]:
     """`known` holds the names that have values, which settles "lb" against "l b"."""
     tokens = _with_texts(_without_asides(_joined(tokens)))
     names = {token.text for n, token in enumerate(tokens) if _is_operand(tokens, n)} | set(known)
@@ -57,7 +57,7 @@ def with_names(tokens: list[Token], known: Collection[str]) -> list[Token]:
     for token in result:
         if token.text.startswith("\\mathcal{") and token.text[-2] not in plain:
             token.text = token.text[-2]  # the font matters only where it tells two symbols apart
-    return _without_prose(result)
+    return _without_prose(result, notes)
 
 
 def _kind(tokens: list[Token], position: int) -> str:
@@ -244,7 +244,7 @@ def _letters(token: Token) -> list[Token]:
     return letters
 
 
-def _without_prose(tokens: list[Token]) -> list[Token]:
+def _without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
     """Within a sentence, only the keywords that bear on the mathematics beside it are kept."""
     result: list[Token] = []
     weak: list[Token] = []
@@ -260,6 +260,14 @@ def _without_prose(tokens: list[Token]) -> list[Token]:
             continue
         following = next((t for t in tokens[end : end + 9] if t.kind not in (*_BREAKS, ":")), None)
         leads = following is not None and following.kind in OPERAND_STARTS - {"sense"} | {"-"}
+        if result and result[-1].kind in ("to", "back", "implies") and stretch[0].kind == "text":
+            result.pop()  # an arrow that points at a remark
+        senses = [token for token in stretch if token.kind == "sense"]
+        if leads and len({token.text for token in senses}) > 1:
+            first, last = (notes.quote(senses[n].span) for n in (0, -1))
+            notes.doubt(
+                f"Both {first} and {last} are asked for. The latter was taken.", senses[0].span
+            )
         trails = bool(result) and result[-1].kind in (*OPERAND_ENDS, "edge")
         for place, token in enumerate(stretch):
             is_last = all(other.kind in ("filler", ",") for other in stretch[place + 1 :])
