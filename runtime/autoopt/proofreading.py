@@ -12,7 +12,7 @@ from autoopt.corrections import replace_span
 from autoopt.inputs import Document
 from autoopt.transcript import Box, Doubt, Span, Transcript
 
-_DIGIT = re.compile("[0-9]")
+_DIGIT = re.compile(r"[0-9]|(?<=[0-9])\.(?=[0-9])")  # or a decimal point
 _LABELS = re.compile(r"^\s*(?:\(?[\w.]{1,6}[):]|\d+\.\s)|\([\w.]{1,6}\)\s*$")
 
 
@@ -37,23 +37,32 @@ def _checked(transcript: Transcript, row: Span, box: Box, printed: str) -> Trans
     read = [place[0] for place in places]
     candidates = [_DIGIT.findall(text) for text in (printed, _LABELS.sub("", printed))]
     if read in candidates:
-        return _without_doubts_of_digits(transcript, row)
+        return _without_other_digits(transcript, row)
     if any(sorted(digits) == sorted(read) for digits in candidates):
         return transcript
     for digits in (digits for digits in candidates if len(digits) == len(read)):
         wrong = [pair for pair in zip(places, digits, strict=True) if pair[0][0] != pair[1]]
         if len(wrong) == 1:
             [(place, digit)] = wrong
-            confirmed = _without_doubts_of_digits(transcript, row)
+            confirmed = _without_other_digits(transcript, row)
             return replace_span(confirmed, Span(*place.span()), digit)
     doubt = Doubt(f"The numbers differ from the PDF's own text, “{printed[:80]}”.", row, box)
     return replace(transcript, doubts=(*transcript.doubts, doubt))
 
 
-def _without_doubts_of_digits(transcript: Transcript, row: Span) -> Transcript:
-    def is_of_digits(doubt: Doubt) -> bool:
-        own = transcript.latex[slice(*doubt.span)]
-        shapes = {_DIGIT.sub("0", item.latex.strip()) for item in doubt.alternatives}
-        return row.start <= doubt.span.start < row.end and shapes == {_DIGIT.sub("0", own)}
-
-    return replace(transcript, doubts=tuple(d for d in transcript.doubts if not is_of_digits(d)))
+def _without_other_digits(transcript: Transcript, row: Span) -> Transcript:
+    """Readings of the row with other digits are ruled out, and so is a doubt that had no more."""
+    doubts = []
+    for doubt in transcript.doubts:
+        if row.start <= doubt.span.start < row.end and doubt.alternatives:
+            own = _DIGIT.findall(transcript.latex, *doubt.span)
+            # An alternative without a probability is no other reading, but a row to leave out.
+            left = tuple(
+                item
+                for item in doubt.alternatives
+                if item.probability is None or _DIGIT.findall(item.latex) == own
+            )
+            doubts += [replace(doubt, alternatives=left)] * bool(left)
+        else:
+            doubts.append(doubt)
+    return replace(transcript, doubts=tuple(doubts))

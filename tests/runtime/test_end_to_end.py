@@ -17,6 +17,7 @@ import autoopt
 from autoopt import File
 from autoopt.cli import main
 from autoopt.examples import EXAMPLES
+from autoopt.outputs import csv_line, workbook
 
 DATA = Path(__file__).parent / "data"
 PICTURE = Image.open(EXAMPLES["picture"].path).convert("L")
@@ -111,19 +112,9 @@ def test_200_corruptions_each_get_a_result_and_no_fault(tmp_path):
     for name in "a.jpg", "a.tif", "a.webp", "a.pdf":
         PICTURE.reduce(2).save(tmp_path / name)
     transport = EXAMPLES["data"]
-    assert (
-        main(
-            [
-                "template",
-                str(transport.path),
-                "--data",
-                str(transport.data),
-                "-o",
-                str(tmp_path / "a.xlsx"),
-            ]
-        )
-        == 0
-    )
+    table = [["c", "A", "B", "s"], ["P", 4, 6, 50], ["Q", 7, 3, 60], ["d", 30, 45]]
+    (tmp_path / "a.csv").write_text("".join(map(csv_line, table)))
+    (tmp_path / "a.xlsx").write_bytes(workbook({"Sheet": table}))
     samples = [
         *sorted(tmp_path.iterdir()),
         *(DATA / "phone.heic", transport.data),
@@ -133,7 +124,7 @@ def test_200_corruptions_each_get_a_result_and_no_fault(tmp_path):
     for index in range(200):
         sample = samples[index % len(samples)]
         content = corrupted(sample.read_bytes(), chance)
-        if sample.suffix in (".json", ".xlsx"):
+        if sample.suffix in (".json", ".csv", ".xlsx"):
             (data := tmp_path / f"damaged{sample.suffix}").write_bytes(content)
             result = autoopt.solve(transport.path, data=data, translator="grammar")
         else:

@@ -15,7 +15,7 @@ BOX = Box(600, 475, 1100, 520)
 
 def as_read(latex, *alternatives):
     last = Span(latex.rindex(" ") + 1, len(latex))
-    doubts = [Doubt("Unclear.", last, None, tuple(map(Alternative, alternatives)))]
+    doubts = [Doubt("Unclear.", last, None, tuple(Alternative(a, 0.2) for a in alternatives))]
     return Transcript(
         latex, tuple(doubts * bool(alternatives)), (Origin(Span(0, len(latex)), BOX),)
     )
@@ -27,8 +27,8 @@ def test_a_misread_digit_is_put_right(alternatives):
 
 
 def test_only_doubts_about_digits_are_settled():
-    assert proofread(as_read(ROW, "30"), PDF) == as_read(ROW)
-    assert proofread(as_read(ROW, "30", "8.0"), PDF) == as_read(ROW, "30", "8.0")
+    assert proofread(as_read(ROW, "30", "8.0", "8"), PDF) == as_read(ROW)
+    assert proofread(as_read(ROW, "30", "-80"), PDF) == as_read(ROW, "-80")
 
 
 @pytest.mark.parametrize("side", ["8", "800", "36"])

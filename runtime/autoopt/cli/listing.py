@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from autoopt.cli.typeset import typeset
 from autoopt.result import Result, Row
+from autoopt.transcript import Span
 
 _BOUND = re.compile(r"([^\W\d]\S*) ([≤≥](?= -?[\d.]+$)|∈(?= (?!.*∀))) (.*)")
 _MOST_NAMES = 12
@@ -30,19 +31,20 @@ class Line:
 
 def lines_of(result: Result, rows: Sequence[Row]) -> list[Line]:
     lines: list[Line] = []
-    bounded: dict[tuple[str, int | None], Line] = {}  # a chain states two bounds in one place
+    bounded: dict[str, tuple[Line, Span | None]] = {}  # a chain states two bounds in one place
     for row in rows:
-        text, is_doubted = typeset(row.latex), _is_doubted(row, result)
+        text = typeset(row.latex)
+        is_doubted = any(_overlap(doubt.span, row.span) for doubt in result.doubts)
         if (objective := re.match(r"(min|max) (.*)", text)) and not re.search("[≤≥=]", text):
             lines.append(Line(f"{objective[1]}imize", [objective[2]], {}, is_doubted))
         elif bound := _BOUND.fullmatch(text):
             name, relation, limit = bound.groups()
-            place = name, row.span and row.span.start
-            if place not in bounded or relation in bounded[place].limits:
-                bounded[place] = Line("", [name], {}, False)
-                lines.append(bounded[place])
-            bounded[place].limits[relation] = limit
-            bounded[place].is_doubted |= is_doubted
+            line, span = bounded.get(name, (None, None))
+            if not line or relation in line.limits or not _overlap(span, row.span):
+                lines.append(line := Line("", [name], {}, False))
+                bounded[name] = line, row.span
+            line.limits[relation] = limit
+            line.is_doubted |= is_doubted
         else:
             lines.append(Line("", [text], {}, is_doubted))
     if first := next((line for line in lines if not line.keyword), None):
@@ -62,8 +64,5 @@ def _merged(lines: list[Line]) -> list[Line]:
     return merged
 
 
-def _is_doubted(row: Row, result: Result) -> bool:
-    return row.span is not None and any(
-        doubt.span.start < row.span.end and row.span.start < doubt.span.end
-        for doubt in result.doubts
-    )
+def _overlap(one: Span | None, other: Span | None) -> bool:
+    return bool(one and other and one.start < other.end and other.start < one.end)

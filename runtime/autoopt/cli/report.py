@@ -189,9 +189,8 @@ class Report:
         if result.method:
             violation = result.max_violation
             checked = "" if violation is None else f" Largest violation: {violation:.2g}."
-            self._block(
-                Text(f"By {result.method} in {result.seconds.total:.2f} s.{checked}", "dim"), 0
-            )
+            spent = f"{result.seconds.total:.2f} s in all"
+            self._block(Text(f"Solved by {result.method}; {spent}.{checked}", "dim"), 0)
 
     def _variables(self, result: Result) -> None:
         reports = result.sensitivity.variables if result.sensitivity and self._full else ()
