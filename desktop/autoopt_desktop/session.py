@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from autoopt import Progress, Result
-from autoopt.transcript import Box, Doubt, Span
+from autoopt.transcript import Box, Doubt, Span, Transcript
 from autoopt_desktop import status
 from autoopt_desktop.child import Finished
 from autoopt_desktop.formulas import Typesetter
@@ -26,7 +26,7 @@ from autoopt_desktop.messages import (
     is_plottable,
 )
 from autoopt_desktop.previews import Previews
-from autoopt_desktop.problem import Cells, Problem, difference, mark
+from autoopt_desktop.problem import Cells, Draft, Problem, difference, mark
 from autoopt_desktop.settings import Settings
 from autoopt_desktop.worker import Job, Worker
 
@@ -124,6 +124,11 @@ class Session(QObject):
         if self.problem and (draft := self.problem.draft):
             edited = self.problem.edited(*difference(draft.transcript.latex, latex))
             self.change(replace(edited, unread=None), typed=True)
+
+    def transcribe_by_hand(self) -> None:
+        """Give a picture in which nothing was found an empty model to type into."""
+        if self.problem and not self.problem.drafts:
+            self.change(replace(self.problem, unread=None, drafts=(Draft(Transcript("")),)))
 
     def put(self, span: Span, latex: str) -> None:
         """Take an alternative or a suggestion of the current model."""

@@ -210,7 +210,8 @@ class MainWindow(QMainWindow):
             (commands.solve, session.problem),
             (commands.stop, session.activity),
             (commands.rewrite, session.can_rewrite),
-            *((a, problem.draft) for a in (commands.edit, commands.copy_latex, commands.export)),
+            *((a, problem.draft) for a in (commands.copy_latex, commands.export)),
+            (commands.edit, problem.draft or sheets),
             (commands.load_data, problem.draft),
             (self.model.roles.menuAction(), problem.draft),
             (commands.next_problem, len(problem.drafts) > 1),
@@ -235,6 +236,8 @@ class MainWindow(QMainWindow):
         self.history.search.setFocus()
 
     def _edit(self, span: Span) -> None:
+        if self.session.problem and self.session.problem.sheets and not self.session.activity:
+            self.session.transcribe_by_hand()
         problem = self.session.problem
         draft = None if problem is None or problem.unread else problem.draft
         if draft and draft.offset is None:

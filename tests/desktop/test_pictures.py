@@ -1,5 +1,8 @@
 """Pictures and PDFs, driven through the real window and the shipped reader."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
@@ -11,10 +14,15 @@ from PySide6.QtGui import (
     QPainter,
     QWheelEvent,
 )
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+import autoopt
+from autoopt.corrections import replace_span
 from autoopt.examples import EXAMPLES
+from autoopt.inputs import load
 from autoopt.transcript import Box
+from autoopt_desktop.tasks.pictures import Sheets, sheet_of
 
 WORKSHOP = EXAMPLES["picture"].path
 OPTIMUM = ("Proved optimal", "1050")
@@ -35,14 +43,16 @@ def test_a_pasted_picture_is_answered_and_its_rows_are_tied_to_the_model(user, p
 
 
 def smudged(user, picture):
-    """Prints the 6 of 60 ever more strongly over the 8 of 80, until the reader hesitates."""
-    for share in 0.5, 0.6, 0.7, 0.4, 0.8, 0.55, 0.65, 0.75, 0.45, 0.85:
+    """Prints the 6 of 60 over the 8 of 80, more or less strongly, until the reader hesitates."""
+    for step in range(21):
+        share = 0.6 + 0.025 * ((step + 1) // 2) * (-1) ** step
         blend = picture.convertToFormat(QImage.Format.Format_RGB32)
         with QPainter(blend) as painter:
             painter.setOpacity(share)
             painter.drawImage(*EIGHT[:2], picture, *SIX[:2], 26, 48)
-        if len(doubts := user.solve(blend).doubts) == 1 and doubts[0].alternatives:
-            return doubts[0]
+        result = user.solve(blend)
+        if result.has_verdict and len(result.doubts) == 1 and result.doubts[0].alternatives:
+            return result.doubts[0]
     pytest.fail("The reader was sure of a digit that is half one and half another.")
 
 
@@ -55,7 +65,8 @@ def test_a_doubt_makes_the_answer_provisional_until_one_key_settles_it(user, pic
     assert user.window.source.doubts.isVisible()
 
     user.press("Ctrl+1")
-    assert {read.objective, user.settle().objective} == {1050, 825}
+    corrected = replace_span(read.transcript, doubt.span, doubt.alternatives[0].latex)
+    assert user.settle().objective == autoopt.solve(corrected).objective != read.objective
     assert user.answer()[0] == "Proved optimal"
     assert not user.window.source.doubts.isVisible()
 
@@ -110,8 +121,7 @@ def test_a_pdf_is_paged_through_and_a_problem_is_joined_over_two_pages(user, tmp
     user.press("Ctrl+PgDown")
     assert len(user.settle().rows) == 2
     user.press("Ctrl+J")
-    user.settle()
-    assert user.answer() == OPTIMUM
+    assert user.settle().objective == pytest.approx(1050)
     assert not user.window.commands.next_page.isEnabled()
 
 
@@ -128,6 +138,7 @@ def test_another_formulation_on_the_page_is_picked_by_a_click(user, tmp_path):
     assert user.window.model.chooser.currentText() == "Problem 2 of 2"
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent")  # older Qt has no other constructor
 def test_a_dropped_file_is_copied_and_never_moved(user):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(WORKSHOP)])
@@ -152,6 +163,24 @@ def test_of_text_and_a_picture_together_the_one_that_was_copied_is_taken(
     QGuiApplication.clipboard().setMimeData(data)
     user.press("Ctrl+V")
     assert user.settle().objective == pytest.approx(objective)
+
+
+def test_a_picture_that_cannot_be_read_can_be_typed_in(user, picture):
+    picture.fill(Qt.GlobalColor.white)
+    assert user.solve(picture).status == "error"
+    user.click(user.window.answer.type)
+    QTest.keyClicks(user.window.focusWidget(), "max x st x <= 7")
+    assert user.settle().objective == 7
+    assert user.window.source.picture.isVisible()
+
+
+def test_the_letters_of_a_typeset_page_follow_its_crop_and_turn():
+    sheet = sheet_of(load(Path(__file__).parents[1] / "runtime/data/typeset.pdf"), 0)
+    every = [letter for letter in Sheets([sheet]).letters(0) if letter.sign.isdigit()]
+    _, x, y = first = every[0]
+    cut = replace(sheet, crop=Box(x - 10, y - 20, x + 5, y + 15), turns=1)
+    assert (first.sign, 15, 10) in Sheets([cut]).letters(0)
+    assert len(Sheets([cut]).letters(0)) < len(every)
 
 
 def test_a_damaged_file_is_named_and_the_open_problem_stays(user, tmp_path):

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any
+from xml.etree import ElementTree
 
 import ziamath
 
@@ -28,7 +29,9 @@ def typeset(latex: str) -> Formula | None:
         return None
     left, top, width, height = map(float, svg.attrib["viewBox"].split())
     breaks = tuple(x - left for x in _breaks(math.node, 0.0))
-    return Formula(math.svg(), width, -top, height + top, breaks)
+    for shape in svg.iter():  # in a PDF, Qt fills even an outline that has no colour
+        shape.attrib.setdefault("stroke-width", "1" if "stroke" in shape.attrib else "0")
+    return Formula(ElementTree.tostring(svg, encoding="unicode"), width, -top, height + top, breaks)
 
 
 def _breaks(node: Any, offset: float) -> list[float]:

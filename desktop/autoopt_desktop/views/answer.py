@@ -61,7 +61,10 @@ class AnswerPane(parts.Card):
         self._load = parts.button("Load a file…", commands.load_data.trigger)
         review = parts.button("Review", self.review_requested.emit)
         self.caution = parts.Banner("alert", "warn", "", review)
-        remedies = row(self._locate, self._again, self.rewrite, self._enter, self._load, STRETCH)
+        self._crop = parts.button("Crop to the problem", commands.crop.trigger)
+        self.type = parts.button("Type it in", commands.edit.trigger)
+        offers = self._locate, self._again, self.rewrite, self._enter, self._load
+        remedies = row(*offers, self._crop, self.type, STRETCH)
         remedies.setContentsMargins(0, 6, 0, 2)
         self._remedies = parts.page(remedies)
         self._verdict = parts.page(
@@ -215,7 +218,10 @@ class AnswerPane(parts.Card):
         self.caution.message.setText(status.caution(result))
         self._method.setText(status.provenance(result))
         retry = bool(result.stopped) or (result.status == "error" and bool(result.rows))
+        is_unread = bool(self._session.problem and self._session.problem.unread == "sheets")
         offered = {
+            self._crop: is_unread,
+            self.type: is_unread,
             self._locate: result.error_span is not None,
             self._again: retry and result.error_span is None,
             self.rewrite: self._session.can_rewrite,

@@ -181,7 +181,7 @@ class DoubtCard(QFrame):
         self._effect.setVisible(bool(self._effect.text()))
         focused = next((i for i, choice in enumerate(self.choices) if choice.hasFocus()), None)
         parts.clear(self._buttons)
-        shows_itself = len(written) <= 6 * _SHORT and any(item.latex for item in offered)
+        shows_itself = len(written) <= 6 * _SHORT
         keep = partial(self._act, doubt, None)
         self.choices = [Choice(session, written if shows_itself else "", 0, keep)]
         for number, item in enumerate(offered, 1):

@@ -25,6 +25,7 @@ from autoopt_desktop.intake import MOST_CHARACTERS, is_text
 from autoopt_desktop.problem import difference
 
 _MOST_MARKS = 400
+_MOST_COLOURED = 4000  # characters; colouring the commands of a longer text would stall the window
 _COMMAND = re.compile(r"\\[a-zA-Z]+|\\\\|[&{}$]")
 
 
@@ -52,10 +53,9 @@ def _units(text: str, index: int) -> int:
 class _Commands(QSyntaxHighlighter):
     def highlightBlock(self, text: str) -> None:
         colours = theme.current()
-        if len(text) < 2000:
-            for match in _COMMAND.finditer(text):
-                colour = colours.accent if match[0][-1].isalpha() else colours.muted
-                self.setFormat(_units(text, match.start()), len(match[0]), QColor(colour))
+        for match in _COMMAND.finditer(text):
+            colour = colours.accent if match[0][-1].isalpha() else colours.muted
+            self.setFormat(_units(text, match.start()), len(match[0]), QColor(colour))
 
 
 class Editor(QTextEdit):
@@ -83,9 +83,9 @@ class Editor(QTextEdit):
         if text != self._text:
             span, new = difference(self._text, text)
             self._quiet = True
+            self._fit_colouring(len(text))
             self._cursor(span).insertText(new)
             if span == Span(0, len(self._text)):
-                self._space_lines()
                 self.moveCursor(QTextCursor.MoveOperation.Start)
             self._text, self._quiet = text, False
 
@@ -93,7 +93,8 @@ class Editor(QTextEdit):
         colours, selections = theme.current(), []
         for span, tone, style in list(marks)[-_MOST_MARKS:]:
             colour, look = getattr(colours, tone), QTextCharFormat()
-            look.setBackground(theme.tint(colour, 0.13 if style == "ink" else 0.2))
+            ground = theme.tint(colour, 0.13 if style == "ink" else 0.2)
+            look.setBackground(theme.tint(colours.warn_line, 0.4) if tone == "warn" else ground)
             if style == "ink":
                 look.setForeground(QColor(colour))
             elif style != "fill":
@@ -132,6 +133,7 @@ class Editor(QTextEdit):
     def insertFromMimeData(self, source: QMimeData) -> None:
         is_blank = source.text().isspace()
         if (is_blank or is_text(source)) and len(source.text()) <= MOST_CHARACTERS:
+            self._fit_colouring(len(self._text) + len(source.text()))
             self.insertPlainText(source.text())
         else:
             self.offered.emit(source)
@@ -144,8 +146,17 @@ class Editor(QTextEdit):
             if event.matches(keys.Undo) or event.matches(keys.Redo) or commanding:
                 return False
         elif event.type() == QEvent.Type.PaletteChange and hasattr(self, "_commands"):
+            self._quiet = True
             self._commands.rehighlight()
+            self._quiet = False
         return super().event(event)
+
+    def _fit_colouring(self, length: int) -> None:
+        quiet, self._quiet = self._quiet, True
+        document = self.document() if length <= _MOST_COLOURED else None
+        if self._commands.document() is not document:
+            self._commands.setDocument(document)  # type: ignore[arg-type]
+        self._quiet = quiet
 
     def _space_lines(self) -> None:
         spacing = QTextBlockFormat()

@@ -41,7 +41,7 @@ class SourcePane(parts.Card):
     def __init__(self, session: Session, commands: Commands) -> None:
         super().__init__("Source")
         self._session, self._commands = session, commands
-        self._framed: object = None  # the reading for which the zoom was last chosen
+        self._framed: tuple[object, int] = None, 0  # the reading for which the zoom was last chosen
         self.picture = PictureView(session)
         self.text = Editor("Text of the problem", _INVITATION)
         self.doubts = DoubtCard(session)
@@ -109,17 +109,18 @@ class SourcePane(parts.Card):
         self.mark()
 
     def _frame(self) -> None:
-        """Zoom in on a lone formulation that would be too small to compare with its model."""
+        """Zoom in on a formulation that is too small to check, unless one is still to be picked."""
         problem = self._session.problem
         if not (problem and problem.sheets and problem.draft):
             return
         shown, box = self._session.previews.get(problem.sheets[0]), extent(problem.draft, 0)
-        if shown and box and self._framed != problem.sheets:
-            self._framed = problem.sheets
+        if shown and box and self._framed != (problem.sheets, problem.chosen):
+            is_picked = len(problem.drafts) == 1 or self._framed[0] == problem.sheets
+            self._framed = problem.sheets, problem.chosen
             share = max(
                 (box.right - box.left) / shown.size[0], (box.bottom - box.top) / shown.size[1]
             )
-            self._commands.zoom.setChecked(len(problem.drafts) == 1 and share < 0.6)
+            self._commands.zoom.setChecked(is_picked and share < 0.6)
 
     def mark(self) -> None:
         problem, selection = self._session.problem, self._session.selection
