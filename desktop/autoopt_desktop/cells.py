@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from autoopt.notation.data import values
 from autoopt_desktop.problem import Cells
 
 MOST_CELLS = 50_000  # in one paste; more come from a file
+_FORMULA = re.compile(r"(?!-[\d.]+(e[-+]?\d+)?$)\s*[-+=@]")
 
 
 def from_clipboard(text: str) -> Cells:
@@ -16,8 +18,11 @@ def from_clipboard(text: str) -> Cells:
 
 
 def to_clipboard(rows: Iterable[Sequence[object]]) -> str:
+    """A spreadsheet would run a row such as -x + y as a formula, unless an apostrophe leads it."""
     text = io.StringIO()
-    csv.writer(text, dialect="excel-tab", lineterminator="\n").writerows(rows)
+    csv.writer(text, dialect="excel-tab", lineterminator="\n").writerows(
+        [f"'{cell}" if _FORMULA.match(str(cell)) else cell for cell in row] for row in rows
+    )
     return text.getvalue()
 
 

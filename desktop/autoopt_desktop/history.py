@@ -64,9 +64,8 @@ class Store:
     def save(self, problem: Problem, outcome: str = "", thumbnail: bytes = b"") -> None:
         pictures = {_digest(sheet): sheet.content for sheet in problem.sheets}
         texts = [problem.text, *(draft.transcript.latex for draft in problem.drafts)]
-        start = problem.text[:400]
-        title = problem.name or (typeset(start) if "\\" in start else " ".join(start.split()))[:120]
-        words = _searchable(" ".join([title, outcome, *texts]))
+        title = _title(problem)
+        words = _searchable(" ".join([title, problem.name, outcome, *texts]))
         with self._db as db:
             db.execute(
                 """INSERT INTO problems VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
@@ -170,6 +169,15 @@ class History(QObject):
     def _hand_over(self, then: Callable[[Any], None], value: object) -> None:
         if not self._closed:
             then(value)
+
+
+def _title(problem: Problem) -> str:
+    """A pasted or captured picture has no name of its own, so its first words stand for it."""
+    is_nameless = not problem.name or (problem.sheets and not Path(problem.name).suffix)
+    start = (problem.text or (problem.draft.transcript.latex if problem.draft else ""))[:400]
+    if not (is_nameless and start):
+        return problem.name
+    return (typeset(start) if "\\" in start else " ".join(start.split()))[:120]
 
 
 def _digest(sheet: Sheet) -> str:

@@ -79,7 +79,7 @@ def figures(bold: bool = False) -> QFont:
 
 
 def fixed_font() -> QFont:
-    fixed = font()
+    fixed = font(0.95)
     system = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
     fixed.setFamilies(["JetBrains Mono", "Cascadia Mono", "Consolas", "Menlo", system])
     fixed.setStyleHint(QFont.StyleHint.Monospace)

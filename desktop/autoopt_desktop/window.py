@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, QStandardPaths, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import (
     QFileDialog,
@@ -82,7 +82,7 @@ class MainWindow(QMainWindow):
 
         self._connect_commands()
         self._connect_panes()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 720)))
+        self.resize((self.screen().availableSize() * 0.95).boundedTo(QSize(1280, 720)))
         if geometry := self._file.value("geometry"):
             self.restoreGeometry(geometry)
         if widths := self._file.value("panes"):
@@ -247,11 +247,8 @@ class MainWindow(QMainWindow):
             self.source.text.reveal(Span(span.start + offset, span.end + offset), edit=True)
 
     def _file_dialog(self, title: str, kinds: str, suffixes: tuple[str, ...]) -> QFileDialog:
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
         patterns = " ".join(f"*{suffix}" for suffix in suffixes)
-        folder = str(self._file.value("folder", documents))
+        folder = str(self._file.value("folder", Path.home()))
         dialog = QFileDialog(self, title, folder, f"{kinds} ({patterns});;All files (*)")
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -65,7 +65,7 @@ def test_a_steady_page_in_the_video_sink_is_captured_and_solved(user, page, pict
     user.wait_until(lambda: user.session.result)
     film.stop()
     assert user.settle().objective == pytest.approx(expected)
-    assert [entry.title for entry in user.entries()] == ["Camera picture"]
+    assert [entry.title[:16] for entry in user.entries("camera")] == ["max 30x₁ + 50x₂;"]
     assert page.preview.image.isNull()
 
 

@@ -112,6 +112,10 @@ def test_a_value_from_a_file_means_the_same_once_it_is_cells(value, domain):
     assert before.status == "optimal"
 
 
+def test_copied_text_cannot_run_as_a_formula():
+    assert cells.to_clipboard([("-x + y", "=1", "-2.5", -1e-7)]) == "'-x + y\t'=1\t-2.5\t-1e-07\n"
+
+
 def test_values_of_every_shape_are_laid_out():
     assert cells.of_value(2.0) == (("2",),)
     assert cells.of_value([[1, 2], [3, 4.5]]) == (("1", "2"), ("3", "4.5"))

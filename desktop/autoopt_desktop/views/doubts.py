@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QSizePolicy, QWidget
 
 from autoopt.transcript import Box, Doubt, Span
 from autoopt_desktop import formulas, geometry, icons, theme
@@ -23,15 +23,30 @@ def key_for(number: int) -> str:
     return f"Ctrl+{number}" if number else "Ctrl+K"
 
 
+def _stack(layout: QBoxLayout, upright: bool) -> None:
+    ways = QBoxLayout.Direction
+    layout.setDirection(ways.TopToBottom if upright else ways.LeftToRight)
+
+
 class Piece(QWidget):
     """The doubtful ink, enlarged, with a little of what surrounds it."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.setFixedSize(104, 64)
         self.setAccessibleName("The doubtful part of the picture")
         self.box: Box | None = None
         self._session = session
+
+    def show_box(self, box: Box | None) -> bool:
+        """Returns whether it is so wide that it needs a row of its own."""
+        self.box = box
+        is_wide = box is not None and box.right - box.left > 2.5 * (box.bottom - box.top)
+        self.setFixedHeight(48 if is_wide else 64)
+        self.setMinimumWidth(104)
+        self.setMaximumWidth(4000 if is_wide else 104)
+        self.setVisible(box is not None)
+        self.update()
+        return is_wide
 
     def paintEvent(self, event: QPaintEvent) -> None:
         box, problem = self.box, self._session.problem
@@ -91,6 +106,7 @@ class Choice(QPushButton):
 
 class DoubtCard(QFrame):
     edit_requested = Signal(object)  # a Span
+    turned = Signal(object)  # to this Doubt
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -111,10 +127,11 @@ class DoubtCard(QFrame):
         self._next.setAccessibleName("Next reading to check")
         edit = parts.button("Edit", self._edit, "muted")
         self._buttons = row(gap=6)
-        words = column(self._message, self._effect, gap=2)
+        words = column(STRETCH, self._message, self._effect, STRETCH, gap=2)
+        self._evidence = row(self._piece, words, gap=8)
         layout = column(
             row(self._title, STRETCH, edit, self._next, gap=0),
-            row(self._piece, words, gap=10),
+            self._evidence,
             self._buttons,
             gap=6,
         )
@@ -163,13 +180,12 @@ class DoubtCard(QFrame):
         if shown != self._shown:
             self._shown = shown
             self._fill(*shown)
+            self.turned.emit(doubt)
 
     def _fill(self, doubt: Doubt, written: str) -> None:
         session, offered = self._session, doubt.alternatives[:MOST_ALTERNATIVES]
         self._message.setText(doubt.message)
-        self._piece.box = doubt.box
-        self._piece.setVisible(doubt.box is not None)
-        self._piece.update()
+        _stack(self._evidence, self._piece.show_box(doubt.box))
         effects = {alternative.changes_answer for alternative in offered}
         self._effect.setText(
             "The answer depends on it."
@@ -189,8 +205,7 @@ class DoubtCard(QFrame):
             note = _EFFECTS[item.changes_answer]
             self.choices.append(Choice(session, item.latex, number, take, note))
         long = any(len(item.latex) > 2 * _SHORT for item in offered)
-        direction = self._buttons.Direction
-        self._buttons.setDirection(direction.TopToBottom if long else direction.LeftToRight)
+        _stack(self._buttons, long)
         for choice in self.choices:
             self._buttons.addWidget(choice)
         if focused is not None:

@@ -70,13 +70,24 @@ class Editor(QTextEdit):
         self._text = ""
         self._quiet = False
         self._commands = _Commands(self.document())
-        self._space_lines()
+        self._prose: bool | None = None
         self.set_prose(False)
         self.textChanged.connect(self._report_text)
         self.cursorPositionChanged.connect(self._report_cursor)
 
     def set_prose(self, prose: bool) -> None:
+        if prose == self._prose:
+            return
+        self._prose = prose
         self.setFont(theme.font(1.08) if prose else theme.fixed_font())
+        # A row of mathematics that wraps is indented, so that it does not look like two.
+        look, indent = QTextBlockFormat(), 0 if prose else 16
+        look.setLineHeight(4, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
+        look.setLeftMargin(indent)
+        look.setTextIndent(-indent)
+        cursor = QTextCursor(self.document())
+        cursor.select(QTextCursor.SelectionType.Document)
+        cursor.mergeBlockFormat(look)
 
     def show_text(self, text: str) -> None:
         """Replace only what differs, so that the cursor and the scroll position stay."""
@@ -87,6 +98,7 @@ class Editor(QTextEdit):
             self._cursor(span).insertText(new)
             if span == Span(0, len(self._text)):
                 self.moveCursor(QTextCursor.MoveOperation.Start)
+                self.verticalScrollBar().setValue(0)
             self._text, self._quiet = text, False
 
     def show_marks(self, marks: Iterable[Mark]) -> None:
@@ -155,15 +167,8 @@ class Editor(QTextEdit):
         quiet, self._quiet = self._quiet, True
         document = self.document() if length <= _MOST_COLOURED else None
         if self._commands.document() is not document:
-            self._commands.setDocument(document)  # type: ignore[arg-type]
+            self._commands.setDocument(document)
         self._quiet = quiet
-
-    def _space_lines(self) -> None:
-        spacing = QTextBlockFormat()
-        spacing.setLineHeight(4, QTextBlockFormat.LineHeightTypes.LineDistanceHeight.value)
-        cursor = QTextCursor(self.document())
-        cursor.select(QTextCursor.SelectionType.Document)
-        cursor.mergeBlockFormat(spacing)
 
     def _cursor(self, span: Span) -> QTextCursor:
         cursor, last = QTextCursor(self.document()), self.document().characterCount() - 1

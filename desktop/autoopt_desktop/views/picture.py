@@ -35,7 +35,7 @@ _STEPS = {
 }
 # Marks lie on the picture, which is the same in both themes.
 _MARKS = theme.LIGHT
-_DOUBT = "#f59e0b"
+_DOUBT, _POINTED = "#f59e0b", "#e07800"
 
 
 def extent(draft: Draft, page: int) -> Box | None:
@@ -72,6 +72,7 @@ class PictureView(QWidget):
         self._zoomed = False
         self._moved: dict[int, Placement] = {}  # by the user's own zooming and scrolling
         self._subject: object = None
+        self._pointed: Doubt | None = None
         self._pressed: QPointF | None = None
         self._frame: Box | None = None  # the crop being chosen
         self._scaled: dict[int, tuple[object, QPixmap]] = {}
@@ -87,6 +88,10 @@ class PictureView(QWidget):
     def set_zoomed(self, zoomed: bool) -> None:
         self._zoomed = zoomed
         self._moved.clear()
+        self.update()
+
+    def point_out(self, doubt: Doubt) -> None:
+        self._pointed = doubt
         self.update()
 
     def magnify(self, factor: float, at: QPointF | None = None) -> None:
@@ -171,7 +176,7 @@ class PictureView(QWidget):
                 (page, shown, _, placement), part = band, band.part
                 target = QRectF(*placement.to_widget(part)).toRect()
                 painter.drawPixmap(target.topLeft(), self._pixmap(shown, part, target.size()))
-                painter.setClipRect(target.adjusted(-_MARGIN, -_MARGIN, _MARGIN, _MARGIN))
+                painter.setClipRect(target.adjusted(-4, -4, 4, 4))
                 if self._frame and self._frame.page == page:
                     frame = QRectF(*placement.to_widget(self._frame))
                     self._paint_frame(painter, QRectF(target), frame)
@@ -213,7 +218,9 @@ class PictureView(QWidget):
             rounded(painter, rect(box), 4, fill, pen)
         for doubt in self._doubts():
             if doubt.box and doubt.box.page == page:
-                rounded(painter, rect(doubt.box), 3, theme.tint(_DOUBT, 0.22), line_pen(_DOUBT, 2))
+                is_pointed = doubt == self._pointed
+                pen = line_pen(_POINTED, 2) if is_pointed else line_pen(theme.tint(_DOUBT, 0.8))
+                rounded(painter, rect(doubt.box), 3, theme.tint(_DOUBT, 0.18), pen)
         if len(problem.drafts) > 1:
             for index, draft in enumerate(problem.drafts):
                 if whole := extent(draft, page):
@@ -223,7 +230,7 @@ class PictureView(QWidget):
         colour = _MARKS.accent if chosen else _MARKS.muted
         if not chosen:
             rounded(painter, rect, 5, None, line_pen(colour))
-        badge = QRectF(max(rect.left() - 21, 2), rect.top(), 18, 18)
+        badge = QRectF(max(rect.left() - 21, painter.clipBoundingRect().left()), rect.top(), 18, 18)
         rounded(painter, badge, 9, colour)
         painter.setPen(QColor(_MARKS.on_accent))
         painter.setFont(theme.font(0.85, BOLD))

@@ -65,7 +65,9 @@ class SourcePane(parts.Card):
         self._tools = [parts.tool(action) for action in actions]
         for tool in self._tools:
             self.header.addWidget(tool)
-        self._pictures = parts.page(column(self.picture, self._crop_help, self._pages, gap=6))
+        pictures = column(self.picture, self._crop_help, self._pages, gap=6)
+        pictures.setStretchFactor(self.picture, 1)
+        self._pictures = parts.page(pictures)
         self._words = parts.page(column(self.text, self._legend, gap=6))
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
         for part, share in (self._pictures, 2), (self._words, 2), (self.data, 3):
@@ -78,6 +80,7 @@ class SourcePane(parts.Card):
         self.text.edited.connect(session.type_text)
         self.text.pointed.connect(self._point)
         self.picture.doubt_clicked.connect(self.doubts.turn_to)
+        self.doubts.turned.connect(self.picture.point_out)
         self.picture.cropping_ended.connect(lambda: commands.crop.setChecked(False))
         commands.crop.toggled.connect(self.picture.set_cropping)
         commands.crop.toggled.connect(self._crop_help.setVisible)
