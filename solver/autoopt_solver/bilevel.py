@@ -12,7 +12,15 @@ import numpy as np
 from autoopt_solver import router
 from autoopt_solver.algebra.calculus import gradient
 from autoopt_solver.algebra.curvature import Curvature
-from autoopt_solver.algebra.expression import Expr, constant, evaluate, postorder, substitute, total, variable
+from autoopt_solver.algebra.expression import (
+    Expr,
+    constant,
+    evaluate,
+    postorder,
+    substitute,
+    total,
+    variable,
+)
 from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.bobd.genetic import Box, Population, breed
 from autoopt_solver.bobd.settings import TUNED
@@ -252,7 +260,7 @@ def _add_conditions(master: Builder, level: Level, run: Run) -> str:
     )
     own = lift(_own(replace(whole, lower=lower, upper=upper), level)).problem
     decides = [*level.decides, *range(whole.size, own.size)]
-    if own.integer[decides].any() or any(row.when is not None for row in own.rows):
+    if own.integer[decides].any() or own.is_conditional:
         return "none"
     fixed = frozenset(range(own.size)) - set(decides)
     curvature = Curvature(own.ranges, fixed)

@@ -65,14 +65,14 @@ def guarded(problem: Problem) -> Problem:
 
         return replace(row, body=rewrite([row.body], rule)[0])
 
-    if all(row.when is None for row in problem.rows):
+    if not problem.is_conditional:
         return problem
     return replace(problem, rows=tuple(guard(row) for row in problem.rows))
 
 
 def with_big_m(problem: Problem, largest: float = 1e6) -> Problem:
     """Conditional rows as ordinary ones, wherever the bounds give a moderate constant for it."""
-    if all(row.when is None for row in problem.rows):
+    if not problem.is_conditional:
         return problem
     box = problem.tightened
     rows: list[Row] = []

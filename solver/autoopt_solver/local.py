@@ -1,7 +1,6 @@
 """Local solves of any problem on Ipopt: in some of its variables, and on one smooth piece."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -38,7 +37,9 @@ class LocalSolver:
         self.cost = 25 * self._ipopt.iteration_cost
         """The work of a typical solve."""
         pushed = pressures(self.smooth)
-        roots = [n for n in self.smooth.nodes if n.op == "pow" and 0 < n.data < 1 and 1 in pushed[n]]
+        roots = [
+            n for n in self.smooth.nodes if n.op == "pow" and 0 < n.data < 1 and 1 in pushed[n]
+        ]
         self._cusps = np.zeros(self.smooth.size, dtype=bool)
         self._cusps[[n.args[0].data for n in roots if n.args[0].op == "var"]] = True
         self._limits = RowLimits(full.rows)
@@ -102,7 +103,9 @@ class LocalSolver:
             arrived = self._cusps & (point < 1e-4)
             free = ~arrived if (arrived != held).any() else None
             if free is not None or held.any():
-                point, converged = self.solve(np.where(arrived & ~held, 0.0, point), free, roam=roam)
+                point, converged = self.solve(
+                    np.where(arrived & ~held, 0.0, point), free, roam=roam
+                )
                 points += [point, self.on_bounds(point, 1e-7)]
         return [point[: self.problem.size] for point in points], converged
 

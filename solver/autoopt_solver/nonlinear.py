@@ -2,9 +2,11 @@
 
 from contextlib import closing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from autoopt_solver.algebra.growth import radii
 from autoopt_solver.algebra.intervals import INF
 from autoopt_solver.analysis.sensitivity import multipliers
 from autoopt_solver.backends.compiled import Graph
@@ -19,11 +21,16 @@ from autoopt_solver.problem import Outcome, Problem, bounded, found, margin, tid
 from autoopt_solver.restore import restored
 from autoopt_solver.run import Run
 
-_FIRST_PROOF = 1_300_000.0
+if TYPE_CHECKING:
+    from autoopt_solver.backends.scip import Scip
+
+_TURNS = (60_000.0, 240_000.0, 1_000_000.0)
 """SCIP's work before the full search: enough for what it closes in about a second."""
-_SECOND_PROOF = 1_500_000.0
+_LAST_TURN = 1_500_000.0
 """Its work afterwards, if there is a better value to beat or the gap is below `_NEAR`."""
 _NEAR = 0.05
+_ALONE = 30_000_000.0
+"""Its work as the method asked for, unless there is a time limit."""
 
 
 def optimise(problem: Problem, run: Run, method: Method, effort: float) -> Outcome:
@@ -101,29 +108,41 @@ def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
                 return escaped
     from autoopt_solver.backends import scip
 
-    form = _for_scip(problem)
+    form = _for_scip(_around(problem, outcome))
     if not scip.supports(form):
         return _search(bobd, problem, [], 2 * effort, INF, outcome)
-    with closing(scip.Scip(form, run)) as prover:
+    # On continuous problems BOBD finds points in a part of the time that SCIP's heuristics take.
+    heuristics = outcome.x is None or not problem.is_continuous
+    with closing(scip.Scip(form, run, heuristics)) as prover:
+        return replace(_prove(problem, bobd, prover, outcome, run, effort), method="bobd+scip")
+
+
+def _prove(
+    problem: Problem, bobd: Bobd, prover: "Scip", outcome: Outcome, run: Run, effort: float
+) -> Outcome:
+    """SCIP and BOBD take turns. BOBD follows even a proof, because SCIP's are occasionally wrong."""
+    for turn in _TURNS:
         began = run.work
         scale = min(abs(outcome.value), abs(outcome.value - problem.objective.offset))
-        prover.advance(effort * _FIRST_PROOF, _cutoff(outcome, margin(scale) / 20))
-        if prover.finished and prover.bound > -INF:
-            # SCIP's proofs are occasionally wrong, so the search goes on for a part of its time.
-            work = (run.work - began) / 5
-            outcome = _search(bobd, problem, _points(prover.point), effort, work, outcome)
-            if (settled := _concluded(outcome, prover.bound)).is_verdict:
-                return replace(settled, method="bobd+scip")
-        before = min(outcome.value, found(problem, "", [prover.point]).value)
-        outcome = _search(bobd, problem, _points(prover.point), effort, INF, outcome)
-        improved = outcome.value < before - margin(outcome.value)
-        near = outcome.value - prover.bound < _NEAR * (1 + abs(outcome.value))
-        if (improved or near or outcome.x is None) and not _is_at_floor(problem, outcome):
-            cutoff = _cutoff(outcome, margin(outcome.value) / 2)
-            prover.advance(effort * _SECOND_PROOF, cutoff)
-            if prover.value < cutoff:
-                outcome = _search(bobd, problem, _points(prover.point), effort, GLANCE, outcome)
-        return replace(_concluded(outcome, prover.bound), method="bobd+scip")
+        # With whole numbers, a point that is only slightly better can be a quite different one.
+        gap = margin(scale) / (2 if problem.is_continuous else 20)
+        prover.advance(effort * turn, _cutoff(outcome, gap))
+        work = (run.work - began) / 5
+        outcome = _search(bobd, problem, _points(prover.point), effort, work, outcome)
+        if prover.finished and (settled := _concluded(outcome, prover.bound)).is_verdict:
+            return settled
+        if prover.finished or _is_at_floor(problem, outcome):
+            break
+    before = outcome.value
+    outcome = _search(bobd, problem, [], effort, INF, outcome)
+    improved = outcome.value < before - margin(outcome.value)
+    near = outcome.value - prover.bound < _NEAR * (1 + abs(outcome.value))
+    if (improved or near or outcome.x is None) and not _is_at_floor(problem, outcome):
+        cutoff = _cutoff(outcome, margin(outcome.value) / 2)
+        prover.advance(effort * _LAST_TURN, cutoff)
+        if prover.value < cutoff:
+            outcome = _search(bobd, problem, _points(prover.point), effort, GLANCE, outcome)
+    return _concluded(outcome, prover.bound)
 
 
 def _search(
@@ -162,13 +181,25 @@ def _scip_alone(problem: Problem, run: Run) -> Outcome:
     if not scip.supports(form):
         raise ModelError("SCIP has no error function: use the method auto.")
     with closing(scip.Scip(form, run)) as prover:
-        prover.advance(20 * _FIRST_PROOF if run.options.time_limit is None else INF)
+        prover.advance(_ALONE if run.options.time_limit is None else INF)
         points = _points(prover.point)
         outcome = found(problem, "scip", points)
         if points and outcome.x is None:
             # SCIP's tolerance is relative, so its point can need a repair to pass an absolute one.
-            outcome = found(problem, "scip", LocalSolver(problem, run, Graph()).polish(points[0])[0])
+            outcome = found(
+                problem, "scip", LocalSolver(problem, run, Graph()).polish(points[0])[0]
+            )
         return _concluded(outcome, prover.bound)
+
+
+def _around(problem: Problem, outcome: Outcome) -> Problem:
+    """The problem with bounds, where it has none, that keep every point as good as this one."""
+    if outcome.x is None or np.isfinite(problem.upper - problem.lower).all():
+        return problem
+    sizes = np.full(problem.size, INF)
+    for index, radius in radii(problem.objective, outcome.value).items():
+        sizes[index] = np.ceil(radius) if radius < 1e6 else INF
+    return replace(problem, lower=problem.lower.clip(-sizes), upper=problem.upper.clip(None, sizes))
 
 
 def _for_scip(problem: Problem) -> Problem:

@@ -114,7 +114,9 @@ class _Targets:
         rounded = tidy(self._problem, point).x
         if point.x is None or rounded is None:
             return None
-        return rounded if np.diff(self._values([point.x, rounded]), axis=0).max() < 1e-8 else point.x
+        return (
+            rounded if np.diff(self._values([point.x, rounded]), axis=0).max() < 1e-8 else point.x
+        )
 
     def undominated(self, end: np.ndarray) -> np.ndarray:
         """The end point, or one that ties with it in its own objective and is better in others."""

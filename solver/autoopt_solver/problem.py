@@ -116,6 +116,10 @@ class Problem:
         return self.is_linear or not any(node.op in NONSMOOTH for node in self.nodes)
 
     @property
+    def is_conditional(self) -> bool:
+        return any(row.when is not None for row in self.rows)
+
+    @property
     def is_continuous(self) -> bool:
         return not self.integer.any()
 
@@ -229,6 +233,8 @@ class Prices:
     row_ranges: np.ndarray | None = None
     """For each row, the least and greatest value of its active limit."""
     cost_ranges: np.ndarray | None = None
+    bound_ranges: np.ndarray | None = None
+    """Like `row_ranges`, for the bound at which a variable rests. Both are NaN where none does."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from autoopt_solver.algebra.calculus import quadratic
 from autoopt_solver.backends import highs
 from autoopt_solver.lifting import lift, with_big_m
 from autoopt_solver.options import Method, ModelError
-from autoopt_solver.problem import Outcome, Prices, Problem, bounded, excess, found, tidy
+from autoopt_solver.problem import Outcome, Problem, bounded, excess, found, tidy
 from autoopt_solver.run import Run
 from autoopt_solver.solution import TOLERANCE
 
@@ -29,7 +29,9 @@ def optimise(
     run.unit = before
     if (prices := outcome.prices) is not None:
         costs = None if prices.cost_ranges is None else unit * prices.cost_ranges
-        prices = Prices(unit * prices.rows, unit * prices.columns, prices.row_ranges, costs)
+        prices = replace(
+            prices, rows=unit * prices.rows, columns=unit * prices.columns, cost_ranges=costs
+        )
     return replace(outcome, value=unit * outcome.value, bound=unit * outcome.bound, prices=prices)
 
 
@@ -82,7 +84,7 @@ def linear_form(problem: Problem) -> Problem | None:
     if not form.has_linear_rows:
         return None
     form = with_big_m(form)
-    if any(row.when is not None for row in form.rows):
+    if form.is_conditional:
         return None
     if form.objective.is_linear:
         return form

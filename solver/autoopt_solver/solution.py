@@ -40,6 +40,8 @@ class VariableReport:
     allowable_increase: float | None = None
     """How far that coefficient can rise while the solution stays optimal."""
     allowable_decrease: float | None = None
+    bound_range: tuple[float, float] | None = None
+    """The values of the bound at which it rests, if any, over which `reduced_cost` holds."""
 
 
 @dataclass(frozen=True)

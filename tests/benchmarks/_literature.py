@@ -503,7 +503,9 @@ def goldstein_price(a, b):
 @problem(-9.103852, [FREE] * 15)
 def lennard_jones(*x):
     atoms = [x[k : k + 3] for k in range(0, len(x), 3)]
-    gaps = [sum((u - v) ** 2 for u, v in zip(*pair, strict=True)) for pair in combinations(atoms, 2)]
+    gaps = [
+        sum((u - v) ** 2 for u, v in zip(*pair, strict=True)) for pair in combinations(atoms, 2)
+    ]
     return sum(gap**-6 - 2 * gap**-3 for gap in gaps), []
 
 

@@ -101,7 +101,11 @@ def test_an_error_in_a_callback_reaches_the_caller():
 
 @pytest.mark.parametrize(
     ("point", "claimed", "status"),
-    [([0.5, 1], 1.5, "no_solution_found"), ([2, 0.5], 2.5, "no_solution_found"), ([3, 1], 2, "feasible")],
+    [
+        ([0.5, 1], 1.5, "no_solution_found"),
+        ([2, 0.5], 2.5, "no_solution_found"),
+        ([3, 1], 2, "feasible"),
+    ],
 )
 def test_the_check_overrules_a_solver(monkeypatch, point, claimed, status):
     lie = Outcome("optimal", "highs", np.array(point, dtype=float), claimed, claimed)

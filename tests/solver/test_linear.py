@@ -67,6 +67,12 @@ def test_the_report_of_a_textbook_program():
     assert columns == [approx((3, 0, 4.5, 3)), approx((5, 0, math.inf, 3))]
 
 
+def test_a_bound_has_a_price_and_a_range_like_a_row():
+    model = build(lambda a, b: (-3 * a - 5 * b, [3 * a + 2 * b <= 18]), [(0, 4), (0, 6)])
+    first, second = solve(model).sensitivity.variables.values()
+    assert (first.bound_range, second.reduced_cost, second.bound_range) == (None, -3, (3, 9))
+
+
 def test_the_model_is_left_unchanged():
     model = wyndor()
     before = list(model.component_objects())
@@ -82,6 +88,7 @@ def test_random_programs_get_the_right_verdict_and_true_reports(seed):
     if solution.status == "optimal":
         assert solution.objective == approx(sense * reference.fun, abs=1e-8)
         check_ranges(seed, solution)
+        check_bound_ranges(model, solution)
     elif solution.status == "unbounded":
         check_ray(model, solution.ray, sense)
     else:
@@ -104,6 +111,16 @@ def check_ranges(seed, solution):
                 assert sense * moved.fun == approx(expected, abs=1e-6)
 
 
+def check_bound_ranges(model, solution):
+    for name, column in solution.sensitivity.variables.items():
+        for end in column.bound_range or ():
+            value, changed = solution.values[name], model.clone()
+            step, var = 0.99 * np.clip(end - value, -50, 50), changed.find_component(name)
+            (var.setlb if value == var.lb else var.setub)(value + step)
+            expected = solution.objective + step * column.reduced_cost
+            assert solve(changed, analyse=False).objective == approx(expected, abs=1e-6)
+
+
 def check_ray(model, ray, sense):
     values = []
     for length in (0, 1000):
@@ -123,7 +140,10 @@ def check_conflict(model, conflict):
             if row.name not in rows:
                 row.deactivate()
         for var in part.x.values():
-            var.bounds = var.lb if var.name in lower else None, var.ub if var.name in upper else None
+            var.bounds = (
+                var.lb if var.name in lower else None,
+                var.ub if var.name in upper else None,
+            )
         return solve(part, analyse=False).status
 
     groups = [set(conflict.rows), set(conflict.lower_bounds), set(conflict.upper_bounds)]
@@ -173,6 +193,22 @@ def test_the_conflict_has_the_fewest_rows():
 def test_integrality_can_be_part_of_a_conflict():
     solution = solve(build(lambda a, b: (a + b, [2 * a == 1, b <= 3]), (0, 9), whole=(0, 1)))
     assert solution.conflict == Conflict(rows=("rows[1]",), integers=("x[1]",))
+
+
+@pytest.mark.parametrize("third", [770, 32.5])
+def test_the_search_for_a_conflict_ends_among_whole_numbers_without_bounds(third):
+    def function(a, b, c):
+        rows = [2 * a + 0.2 * b == 3, 0.21 * a + 0.99 * b + c == 35, 4 * a + 0.83 * b + c == third]
+        return a + b, [*rows, a <= 0.45 * (a + b)]
+
+    solution = solve(build(function, POSITIVE, whole=range(3)), time_limit=120)
+    assert (solution.status, solution.stopped) == ("infeasible", None) and solution.conflict.rows
+
+
+def test_an_equation_without_whole_solutions_is_not_branched_on_for_ever():
+    model = build(lambda a, b: (b, [0.21 * a + 0.99 * b == 35, a <= b]), whole=(0, 1))
+    solution = solve(model, time_limit=120, analyse=False)
+    assert (solution.status, solution.stopped) == ("infeasible", None)
 
 
 def test_an_integer_ray_moves_in_whole_steps():

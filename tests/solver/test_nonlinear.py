@@ -10,6 +10,8 @@ from pyomo.core import Expr_if, atan, ceil, cos, exp, floor, log, maximize, sin,
 from pytest import approx
 
 from autoopt_solver import ModelError, solve
+from autoopt_solver.algebra.expression import combine, evaluate, variable
+from autoopt_solver.algebra.growth import radii
 
 CONVEX = {
     "disc": (lambda a, b: (a + b, [a**2 + b**2 <= 2]), FREE, -2),
@@ -24,12 +26,13 @@ NOT_CONVEX = {
     "area": (lambda a, b: (-a * b, [2 * a + b <= 40]), POSITIVE, -200),
     "box": (lambda a, b, c: (-a * b * c, [a * b + b * c + a * c <= 12]), (0, 10), -8),
     "two wells": (lambda a: (a**4 - 8 * a**2, []), FREE, -16),
+    "quartic": (lambda a, b: (a**4 + b**4 - 4 * a * b + 1, []), FREE, -1),
     "ratio": (lambda a, b: ((a + 1) / (b + 2), [b <= a]), (0, 4), 0.5),
     "tower": (lambda a: (a**a, []), (0.01, 3), e ** (-1 / e)),
     "steps": (lambda a: (ceil(a) ** 2 - 3 * a, []), (0, 5), -2),
     "jump": (lambda a: (Expr_if(a < 2, 5 + a**2, (a - 1) ** 2), []), (-4, 4), 1),
     "partly undefined": (lambda a: (sqrt(a**2 - 4) + a, []), (-3, 3), -2),
-    "angles": (lambda a: (atan(a) ** 2 - tanh(a - 1) ** 2, [a >= 0]), (-1, 0), -np.tanh(1) ** 2),
+    "angles": (lambda a: (atan(a) ** 2 - tanh(a - 1) ** 2, [a >= 0]), (-1, 0), -(np.tanh(1) ** 2)),
     "tiny unit": (lambda a: (1e-9 * (a * sin(a)), []), (0, 12), -1.1040708e-8),
     "vast constant": (lambda a: (1e7 + a * sin(a), []), (0, 12), 1e7 - 11.040708),
 }
@@ -54,7 +57,7 @@ def test_a_closed_gap_is_a_proof(name):
 
 @pytest.mark.parametrize(
     "name",
-    "g06 g08 g17 g23 g24 hs15 hs33 hs71 haverly2 pressure_vessel synthes1 reliability".split(),
+    ["g06", "g08", "g17", "g23", "g24", "hs15", "hs33", "hs71", "haverly2", "pressure_vessel", "synthes1", "reliability"],
 )
 def test_problems_from_the_literature_are_proved(name):
     make, best = _literature.PROBLEMS[name]
@@ -63,9 +66,23 @@ def test_problems_from_the_literature_are_proved(name):
 
 
 def test_a_polynomial_without_bounds_does_not_trap_scip():
-    make, best = _literature.PROBLEMS["camel"]
-    solution = solve(make(), time_limit=120)
-    assert is_hit(solution.objective, best) and solution.stopped is None
+    def function(a, b, top):
+        return top, [_literature.camel(a, b)[0] <= top]
+
+    solution = solve(build(function), time_limit=120)
+    assert is_hit(solution.objective, -1.0316284) and solution.stopped is None
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_polynomial_is_large_beyond_its_radii(seed):
+    rng = np.random.default_rng(seed)
+    a, b = variable(0), variable(1)
+    terms = [a, b, a * b, a**2 * b, a**3, (a - b) ** 2, (a * b) ** 2 * 0.1, b**2]
+    expr = a**4 + (b + 2) ** 4 + combine(zip(rng.uniform(-5, 5, 8).tolist(), terms, strict=True))
+    points = rng.normal(size=(400, 2)) * 10 ** rng.uniform(0, 2, (400, 1))
+    values = np.array([evaluate([expr], point)[0] for point in points])
+    limits = radii(expr, np.median(values))
+    assert (abs(points[values <= np.median(values)]) <= [limits[0], limits[1]]).all()
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import numpy as np
 from autoopt_solver import router
 from autoopt_solver.algebra.expression import constant
 from autoopt_solver.algebra.intervals import INF
+from autoopt_solver.backends import highs
 from autoopt_solver.problem import Problem
 from autoopt_solver.run import Run
 from autoopt_solver.solution import Conflict
@@ -17,6 +18,7 @@ from autoopt_solver.solution import Conflict
 _Item = tuple[str, str]
 """A field of Conflict, and a name."""
 _SOLVES = {"linear": 1500, "integer": 200, "nonlinear": 60}
+_NODES = 300
 _COEFFICIENTS = 2_000_000
 """The search gives up after this many solves, or after loading this many coefficients in all."""
 
@@ -28,6 +30,9 @@ def find_conflict(
 
     `known` says that `problem` itself was proved infeasible, and not just an extension of it.
     """
+    if problem.is_linear and not problem.is_continuous and not problem.is_conditional:
+        relaxed = replace(problem, integer=np.zeros_like(problem.integer), objective=constant(0))
+        problem = relaxed if highs.solve(relaxed, run).status == "infeasible" else problem
     search = _Search(problem, names, run)
     rows = [("rows", name) for name in dict.fromkeys(r.name for r in problem.rows) if name]
     others = [
@@ -82,6 +87,9 @@ class _Search:
             integer=self._problem.integer & ~dropped("integers"),
             rows=tuple(r for r in self._problem.rows if r.name is None or ("rows", r.name) in kept),
         )
+        if not part.is_continuous and (form := router.linear_form(part)) is not None:
+            # Without their bounds, whole numbers can be branched on for ever.
+            return highs.solve(form, self._run, nodes=_NODES).status == "infeasible"
         return router.optimise(part, self._run, effort=0.05).status == "infeasible"
 
     def reduce(self, kept: list[_Item], items: list[_Item], changed: bool) -> list[_Item]:

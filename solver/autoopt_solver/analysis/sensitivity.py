@@ -44,8 +44,21 @@ def sensitivity(
             column = VariableReport(
                 column.reduced_cost, run.sense * cost + 0.0, _clean(up), _clean(down)
             )
+        if prices.bound_ranges is not None and outcome.x is not None:
+            span = _bound_range(problem, index, outcome.x[index], *prices.bound_ranges[index])
+            column = replace(column, bound_range=span)
         variables[name] = column
     return Sensitivity(rows, variables)
+
+
+def _bound_range(
+    problem: Problem, index: int, value: float, least: float, most: float
+) -> tuple[float, float] | None:
+    lower, upper = problem.lower[index], problem.upper[index]
+    if math.isnan(least) or lower == upper or value not in (lower, upper):
+        return None
+    least, most = (least, min(most, upper)) if value == lower else (max(least, lower), most)
+    return _clean(least), _clean(most)
 
 
 def _clean(number: float) -> float:

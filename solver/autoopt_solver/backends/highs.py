@@ -1,5 +1,6 @@
 """Linear, mixed-integer linear and convex quadratic programs on HiGHS."""
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from autoopt_solver.run import Run
 _Status = highspy.HighsModelStatus
 _SMALL = 2000
 """Up to this many coefficients, presolve and polling cost a linear program more than they give."""
+_FEW, _PATIENCE = 100, 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,10 +136,17 @@ def _configure(highs: Any, problem: Problem, run: Run, entries: int, nodes: int 
     for name, value in options.items():
         highs.setOptionValue(name, value)
 
+    # Whole numbers without bounds can be branched on for ever, and SCIP may see why.
+    endless = np.isinf(problem.upper - problem.lower)[problem.integer].any() and entries <= _FEW
+    polls = itertools.count()
+
     def poll(event: Any) -> None:
         if not problem.is_continuous:
             run.report("highs", event.data_out.mip_primal_bound, event.data_out.mip_dual_bound)
-        if run.halted():
+        fruitless = (
+            endless and next(polls) > _PATIENCE and event.data_out.mip_primal_bound == np.inf
+        )
+        if fruitless or run.halted():
             event.interrupt()
 
     if not problem.is_continuous:
@@ -193,7 +202,9 @@ def _with_ranges(highs: Any, problem: Problem, prices: Prices) -> Prices:
     offsets = np.array([[row.body.offset] for row in problem.rows]).reshape(-1, 1)
     rows = np.array([ranging.row_bound_dn.value_, ranging.row_bound_up.value_]).T + offsets
     # For a basic row HiGHS ranges the activity, not the limit.
-    basic = [state == highspy.HighsBasisStatus.kBasic for state in highs.getBasis().row_status]
-    rows[np.array(basic, dtype=bool)] = np.nan
+    bounds = np.array([ranging.col_bound_dn.value_, ranging.col_bound_up.value_]).T
+    basis = highs.getBasis()
+    for table, states in ((rows, basis.row_status), (bounds, basis.col_status)):
+        table[[state == highspy.HighsBasisStatus.kBasic for state in states]] = np.nan
     costs = np.array([ranging.col_cost_dn.value_, ranging.col_cost_up.value_]).T[: problem.size]
-    return replace(prices, row_ranges=rows, cost_ranges=costs)
+    return replace(prices, row_ranges=rows, cost_ranges=costs, bound_ranges=bounds)

@@ -33,11 +33,13 @@ def supports(problem: Problem) -> bool:
 class Scip:
     """A search of a smooth problem that can be resumed."""
 
-    def __init__(self, problem: Problem, run: Run) -> None:
+    def __init__(self, problem: Problem, run: Run, heuristics: bool = True) -> None:
         self._run = run
         self._model = model = pyscipopt.Model()
         model.hideOutput()
         model.setParams(_PARAMETERS | {"randomization/randomseedshift": run.options.seed % 2**30})
+        if not heuristics:
+            model.setHeuristics(pyscipopt.SCIP_PARAMSETTING.OFF)
         self._columns = [
             model.addVar(lb=_finite(lo), ub=_finite(hi), vtype=_kind(lo, hi, integer))
             for lo, hi, integer in zip(problem.lower, problem.upper, problem.integer, strict=True)

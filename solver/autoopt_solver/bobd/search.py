@@ -166,7 +166,7 @@ class Search:
         """
         self.upper = self._seed_split
         axes = np.flatnonzero(self.upper)
-        count = self._affordable(budget / max(len(axes), 1), 6, 64)
+        count = self._affordable(max(budget / max(len(axes), 1), 3 * self._local.cost), 6, 64)
         gained, kept = len(axes) > 0, _VALLEYS + len(axes) // 3
         while gained:
             before = self.best
