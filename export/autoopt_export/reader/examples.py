@@ -51,7 +51,9 @@ def _misjudged(line: Line, c: Chance) -> Line:
 
 def page_examples(materials: Materials, c: Chance) -> Iterator[Example]:
     """One page at a scale that the finder meets, filled up with further pages where it is small."""
-    digit = pixels.PAGE_DIGIT * c.log_uniform(0.75, 1.4) if c.maybe(0.72) else c.log_uniform(3.5, 36)
+    digit = (
+        pixels.PAGE_DIGIT * c.log_uniform(0.75, 1.4) if c.maybe(0.72) else c.log_uniform(3.5, 36)
+    )
     ink = np.zeros(PAGE, np.int8)
     targets = np.zeros((5, PAGE[0] // pixels.PAGE_STRIDE, PAGE[1] // pixels.PAGE_STRIDE), np.uint8)
     top = c.one(0, 0, c.randrange(32))
@@ -82,7 +84,9 @@ def _mark(targets: np.ndarray, row: Row, scale: float, origin: tuple[int, int]) 
     xs, ys = xs[nearest], ys[nearest]
     logs = np.log([line.digit, line.above / line.digit, line.below / line.digit])
     targets[0, ys, xs] = heat[nearest]
-    targets[1:, ys, xs] = np.array([255 * row.mathematical, *np.rint((logs + 1) * LOG_STEPS).clip(0, 255)])[:, None]  # fmt: skip
+    targets[1:, ys, xs] = np.array(
+        [255 * row.mathematical, *np.rint((logs + 1) * LOG_STEPS).clip(0, 255)]
+    )[:, None]
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,9 @@ def load_shipped(model: nn.Module, folder: Path) -> None:
 
 def _ink(height: int, width: int) -> torch.Tensor:
     """Random bars, which are more like writing than noise is."""
-    return 100 * (torch.rand(1, height // 2, width // 8) > 0.9).to(torch.int8).repeat_interleave(2, 1).repeat_interleave(8, 2)  # fmt: skip
+    return 100 * (torch.rand(1, height // 2, width // 8) > 0.9).to(torch.int8).repeat_interleave(
+        2, 1
+    ).repeat_interleave(8, 2)
 
 
 def export(model: nn.Module, folder: Path) -> dict[str, Parity]:
@@ -35,7 +37,9 @@ def export(model: nn.Module, folder: Path) -> dict[str, Parity]:
 
     strips = [{"ink": _ink(64, 320)}, {"ink": _ink(48, 200)}]
     axes = {"ink": {1: Axis("height", 48, 48, ROW_HEIGHTS[-1]), 2: Axis("width", 32, 320, 4096)}}
-    encoder = export_onnx(model.encoder, folder / "encoder.onnx", strips, ["frames", "memory"], axes)
+    encoder = export_onnx(
+        model.encoder, folder / "encoder.onnx", strips, ["frames", "memory"], axes
+    )
 
     steps = []
     for strip, beams, new, earlier in zip(strips, (3, 1), (5, 1), (4, 7), strict=True):

@@ -26,7 +26,9 @@ class Muon(torch.optim.Optimizer):
             matrices = group["params"]
             gradient = torch.stack([matrix.grad for matrix in matrices])
             state = self.state[matrices[0]]
-            momentum = state["momentum"] = torch.lerp(state.get("momentum", gradient), gradient, 0.05)
+            momentum = state["momentum"] = torch.lerp(
+                state.get("momentum", gradient), gradient, 0.05
+            )
             update = _orthogonal(gradient.lerp(momentum, 0.95).flatten(2))
             size = 0.2 * max(update.shape[1:]) ** 0.5  # that of AdamW's steps, to share its rate
             torch._foreach_mul_(matrices, 1 - group["lr"] * self.decay)
@@ -41,13 +43,16 @@ def _orthogonal(x: torch.Tensor) -> torch.Tensor:
     x = x.bfloat16() if has_fast_bf16() else x
     for _ in range(5):  # Newton-Schulz, with the authors' coefficients
         gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)  # fmt: skip
+        x = torch.baddbmm(
+            x, torch.baddbmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445
+        )
     return x
 
 
 def optimizers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
     """Muon for the hidden matrices, and AdamW for embeddings, outputs, filters and scales."""
-    matrices, others = [], []
+    matrices: list[nn.Parameter] = []
+    others: list[nn.Parameter] = []
     for name, weight in model.named_parameters():
         hidden = weight.ndim > 1 and min(weight.shape[:2]) >= 16
         table = any(part in name for part in ("embedding", "heights", "tokens"))

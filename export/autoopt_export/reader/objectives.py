@@ -15,7 +15,8 @@ _FIRST_BEGIN = vocabulary.INDEX[vocabulary.BEGINS[0]]
 def _labels(targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Padded tokens that end in END, the same shifted as the decoder's input, and lengths."""
     lengths = (targets[:, 1:] > 0).sum(1).cpu()
-    labels = targets[:, 1 : int(lengths.max()) + 2].long()
+    # Kernels are compiled and kept for each shape, so there must be few.
+    labels = targets[:, 1:][:, : (int(lengths.max()) // 8 + 1) * 8].long()
     return labels, functional.pad(labels[:, :-1], (1, 0)), lengths
 
 
@@ -50,9 +51,13 @@ def row_scores(model: nn.Module, delivery: Delivery) -> dict[str, float]:
         labels, before, lengths = _labels(targets)
         frames, tokens = (output.argmax(2).tolist() for output in model(ink, before))
         for i, (label, n) in enumerate(zip(labels.tolist(), lengths.tolist(), strict=True)):
-            merged = [t for t, last in zip(frames[i], [0, *frames[i]], strict=False) if t not in (0, last)]  # fmt: skip
+            merged = [
+                t for t, last in zip(frames[i], [0, *frames[i]], strict=False) if t not in (0, last)
+            ]
             kind = "handwritten" if targets[i, 0] else "printed"
-            right.update({f"{kind} CTC": merged == label[:n], kind: tokens[i][: n + 1] == label[: n + 1]})  # fmt: skip
+            right.update(
+                {f"{kind} CTC": merged == label[:n], kind: tokens[i][: n + 1] == label[: n + 1]}
+            )
             total.update([f"{kind} CTC", kind])
     return {name: right[name] / count for name, count in sorted(total.items())}
 

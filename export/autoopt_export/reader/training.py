@@ -29,9 +29,21 @@ class Task:
 
 
 TASKS = {
-    "recognizer": Task(Recognizer, {"tiny": (64, 1, 1), "small": (192, 3, 2), "large": (256, 4, 3)}, examples.row_examples, objectives.row_loss, objectives.row_scores),
-    "finder": Task(Finder, {"tiny": (8,), "small": (16,), "large": (24,)}, examples.page_examples, objectives.page_loss, objectives.page_scores),
-}  # fmt: skip
+    "recognizer": Task(
+        Recognizer,
+        {"tiny": (64, 1, 1), "small": (192, 3, 2), "large": (256, 4, 3)},
+        examples.row_examples,
+        objectives.row_loss,
+        objectives.row_scores,
+    ),
+    "finder": Task(
+        Finder,
+        {"tiny": (8,), "small": (16,), "large": (24,)},
+        examples.page_examples,
+        objectives.page_loss,
+        objectives.page_scores,
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -87,7 +99,7 @@ def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan:
     model = accelerator.prepare(network)
 
     seed = hash((plan.seed, step, accelerator.process_index))
-    stream = examples.Stream(task.source, Materials(materials), seed, 40 if plan.workers else 2)
+    stream = examples.Stream(task.source, Materials(materials), seed, 40 if plan.workers else 4)
     pool = examples.Pool(plan.batch_pixels, accelerator.device, seed)
     deliveries = _deliveries(stream, plan.workers)
     spared = Materials(materials, validation=True)
@@ -114,13 +126,19 @@ def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan:
 
         spent = time.monotonic() - started
         if accelerator.num_processes > 1:  # all must stop at the same step
-            spent = float(accelerator.reduce(torch.tensor(spent, device=accelerator.device), "mean"))
+            spent = float(
+                accelerator.reduce(torch.tensor(spent, device=accelerator.device), "mean")
+            )
         progress = spent / (60 * plan.minutes)
-        if accelerator.is_main_process and (progress >= 1 or spent > reported + plan.report_seconds):
+        if accelerator.is_main_process and (
+            progress >= 1 or spent > reported + plan.report_seconds
+        ):
             reported = spent
             states = [optimizer.state_dict() for optimizer in optimizers]
             counts = {"size": network.size, "step": step, "seconds": spent, "examples": seen}
-            save_checkpoint(checkpoint, {"weights": network.state_dict(), "optimizers": states} | counts)  # fmt: skip
+            save_checkpoint(
+                checkpoint, {"weights": network.state_dict(), "optimizers": states} | counts
+            )
             with torch.no_grad():
                 scores = task.scores(network.eval(), validation)
             network.train()

@@ -44,7 +44,9 @@ class Expressions:
             pairs = [f"{i}{self.comma}{j}" for i in c.one("1234", "ABCD") for j in "123"]
             return [f"{base}_{{{pair}}}" for pair in pairs[: count + 2]]
         if kind == "named":
-            return [f"{base}_{{{self.letter()}{c.sometimes(0.2, self.letter())}}}" for _ in range(count)]  # fmt: skip
+            return [
+                f"{base}_{{{self.letter()}{c.sometimes(0.2, self.letter())}}}" for _ in range(count)
+            ]
         if kind == "word":
             return [self.word() for _ in range(min(count, 3))]
         first = c.weighted({1: 85, 0: 4, c.randint(2, 14): 11})
@@ -163,7 +165,9 @@ class Expressions:
             case "abs":
                 return f"|{c.one(inner, self.variable())}|"
             case "exp":
-                return f"{c.one('e', 'e', 'e', '2')}^{{{c.one(self.linear(2), self.nonlinear(0, 2))}}}"  # fmt: skip
+                return (
+                    f"{c.one('e', 'e', 'e', '2')}^{{{c.one(self.linear(2), self.nonlinear(0, 2))}}}"
+                )
             case "slash":
                 return f"{self._term(0)}/{c.one(self.number(), self.variable(), f'({inner})')}"
             case "extreme":

@@ -35,7 +35,12 @@ def _text(weight: float, stem: str, signs: str, names: str = "Regular Italic Bol
     return Family(weight, upright, italic, bold, signs)
 
 
-_LATIN, _TERMES, _STIX, _SYMBOL = "latinmodern-math", "texgyretermes-math", "STIXMath-Regular", "LiberationSerif-Regular"  # fmt: skip
+_LATIN, _TERMES, _STIX, _SYMBOL = (
+    "latinmodern-math",
+    "texgyretermes-math",
+    "STIXMath-Regular",
+    "LiberationSerif-Regular",
+)
 _GYRE = "regular italic bold"
 FAMILIES = (
     _math(16, _LATIN),
@@ -85,7 +90,11 @@ HANDS = (
     *(f"{name}-latin-400-normal" for name in _WEB_HANDS.split()),
 )
 FALLBACKS = (_STIX, "DejaVuSans", "wqy-microhei")
-DISPLAY, SCRIPT, BLACKBOARD = "KaTeX_Size2-Regular", "KaTeX_Caligraphic-Regular", "KaTeX_AMS-Regular"  # fmt: skip
+DISPLAY, SCRIPT, BLACKBOARD = (
+    "KaTeX_Size2-Regular",
+    "KaTeX_Caligraphic-Regular",
+    "KaTeX_AMS-Regular",
+)
 
 _LETTERS = string.ascii_letters + "".join(c for c in glyphs.CHARACTERS.values() if "Α" <= c <= "ω")
 _USUAL = {*_LETTERS, *string.digits, *string.punctuation, *glyphs.ACCENTED, *"ϵϕ⩽⩾≦≧′∗"}
@@ -123,7 +132,9 @@ def rasterize(folders: Iterable[Path]) -> Iterator[tuple[str, str, list[float], 
             mask, (left, top) = font.getmask2(code, "L", anchor="ls")
             if box := mask.getbbox():
                 ink = mask.crop(box)
-                small = ink.resize((max(1, round(ink.size[0] / 3)), max(1, round(ink.size[1] / 3))), 4)  # fmt: skip
+                small = ink.resize(
+                    (max(1, round(ink.size[0] / 3)), max(1, round(ink.size[1] / 3))), 4
+                )
                 bitmap = np.array(small, np.uint8).reshape(small.size[::-1]) // 17 * 17
                 metrics = left + box[0], top + box[1], font.getlength(code)
                 yield face, character, [round(v / 3 / DIGIT, 3) for v in metrics], bitmap

@@ -14,7 +14,8 @@ _FREE = (
 _WHOLE = (
     "integer", "integer", "integers", "and integer", "and integer", "are integers", "int", "binary",
     "binary", "all integer", "integral", "inteiros", "e inteiras", "enteros", "y enteras",
-    "entiers", "ganzzahlig", "intere", "binaire", "nonnegative", "non-negative", "real",
+    "entiers", "et entiers", "ganzzahlig", "intere", "binaire", "nonnegative", "non-negative",
+    "real",
 )  # fmt: skip
 _FOR_ALL = ("for all", "for all", "for", "for each", "para", "para todo", "pour tout", "fur alle")
 _NAMES = ("Profit", "Cost", "profit", "cost", "Total cost", "Lucro", "Revenue", "obj", "OF", "FO")
@@ -170,7 +171,11 @@ def _domains(author: Expressions) -> list[str]:
             rf"{name}\in \{{0,1\}}": 1.2,
             rf"{name}\in [{author.signed()},{author.number()}]": 0.6,
             rf"{name}\in \{{{','.join(author.integer() for _ in range(3))}\}}": 0.3,
-            c.one(rf"{name}=0\text{{or}}1", rf"0\le {name}<{c.sometimes(0.5, '+')}\infty "): 0.4,
+            c.one(
+                rf"{name}=0\text{{or}}1",
+                f"{name}=0,1",
+                rf"0\le {name}<{c.sometimes(0.5, '+')}\infty ",
+            ): 0.4,
         }
         return c.weighted(forms)
 
@@ -184,7 +189,10 @@ def _domains(author: Expressions) -> list[str]:
             first = listed() + r"\ge 0" if c.maybe(0.65) else bound(listed())
             return [first] + [bound(c.one(listed(), author.variable()))] * c.maybe(0.25)
         case "each":
-            between = c.one("," + GAP, "," + GAP, ",", r"\quad ", ";" + GAP, r"\text{and}")
+            between = c.one(
+                "," + GAP, "," + GAP, ",", r"\quad ", ";" + GAP, r"\quad ", r"\text{and}"
+            )
+            between = between.replace("and", c.one("and", "and", "et", "e"))
             same = c.maybe(0.55)
             return [between.join(rf"{x}\ge 0" if same else bound(x) for x in names[:5])]
         case "stacked":

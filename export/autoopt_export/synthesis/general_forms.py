@@ -16,7 +16,9 @@ class Indexed:
             self.indices = c.sample("ijklmnpqrstuvdewfabc", c.randint(1, 3))
         self.over_sets = c.one(0, 0, 0.5, 1)
         self.ends = {i: self._end() for i in self.indices}
-        self.sets = {i: c.one(i.upper(), c.choice("IJKNSTVEAPMFC"), r"\Omega ") for i in self.indices}  # fmt: skip
+        self.sets = {
+            i: c.one(i.upper(), c.choice("IJKNSTVEAPMFC"), r"\Omega ") for i in self.indices
+        }
         self.names = [c.one("x", "x", "x", author.letter()), c.one("y", "z", author.letter())]
 
     def _end(self) -> str:
@@ -62,7 +64,8 @@ class Indexed:
             return f"{sign}_{{{c.one(*forms, *forms, *condition)}}}"
         if c.maybe(self.over_sets):
             return rf"{sign}_{{{i}\in {self.sets[i]}{c.sometimes(0.1, f'_{{{j}}}')}}}"
-        return f"{sign}_{{{i}={c.weighted({'1': 85, '0': 10, '2': 3, j + '+1': 2})}}}^{{{self.ends[i]}}}"  # fmt: skip
+        first = c.weighted({"1": 85, "0": 10, "2": 3, j + "+1": 2})
+        return f"{sign}_{{{i}={first}}}^{{{self.ends[i]}}}"
 
     def _term(self, depth: int = 1) -> str:
         c, x, a = self.chance, self.variable(), self.parameter()

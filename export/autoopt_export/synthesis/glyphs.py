@@ -73,7 +73,7 @@ def curve(*points: tuple[float, float]) -> np.ndarray:
 
 
 def _mirrored(shape: Strokes) -> Strokes:
-    return Strokes(np.abs(shape.points - np.float32([1, 0])), shape.ends, shape.aspect)
+    return Strokes(np.abs(shape.points - np.array([1, 0], np.float32)), shape.ends, shape.aspect)
 
 
 RULE = Strokes.of([(0, 0), (0.3, 0), (0.7, 0), (1, 0)])

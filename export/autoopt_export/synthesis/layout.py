@@ -45,7 +45,9 @@ class Block:
         return self.put(other, self.width + gap, y)
 
 
-def drawn(shape: np.ndarray | Strokes, left: float, top: float, width: float, height: float) -> Block:  # fmt: skip
+def drawn(
+    shape: np.ndarray | Strokes, left: float, top: float, width: float, height: float
+) -> Block:
     return Block([Mark(shape, left, top, width, height)], left + width, -top, top + height)
 
 
@@ -146,7 +148,9 @@ class Setter:
         if token in vocabulary.ACCENTS:
             block, height = self._group(size, depth), 0.02 if token == r"\bar{" else 0.2 * size
             top = -block.above - 0.18 * size - height
-            return block.put(drawn(glyphs.ACCENT_SHAPES[token], 0.1, top, block.width * 0.85, height), 0)  # fmt: skip
+            return block.put(
+                drawn(glyphs.ACCENT_SHAPES[token], 0.1, top, block.width * 0.85, height), 0
+            )
         if token in vocabulary.BEGINS:
             return self._environment(token[7:-1], size)
         if token in vocabulary.OPENING:
@@ -176,7 +180,11 @@ class Setter:
         if half < 0.95 * size or not (always or self.style.tall_brackets):
             return self._placed(glyph, size)
         shape = glyph.shape
-        if character in glyphs.TALL and half > 1.6 and not (self.style.jitter and self.chance.maybe(0.6)):  # fmt: skip
+        if (
+            character in glyphs.TALL
+            and half > 1.6
+            and not (self.style.jitter and self.chance.maybe(0.6))
+        ):
             shape = glyphs.TALL[character]
         width = min(0.9, max(glyph.width, 0.25) * half**0.45)
         block = drawn(shape, 0.12, -AXIS * size - half, width, 2 * half)
@@ -200,7 +208,10 @@ class Setter:
             width = max(base.width, lower.width, upper.width)
             gap = c.uniform(0.18, 0.33)
             block = Block().put(base, (width - base.width) / 2)
-            for script, y in (lower, base.below + gap + max(lower.above, 0.4)), (upper, -base.above - gap - upper.below):  # fmt: skip
+            for script, y in (
+                (lower, base.below + gap + max(lower.above, 0.4)),
+                (upper, -base.above - gap - upper.below),
+            ):
                 block.put(script, (width - script.width) / 2 + c.gauss(0, 2 * style.jitter), y)
             return block
         x = base.width
@@ -221,7 +232,9 @@ class Setter:
         gap, bar = size * (0.3 if full else 0.17), -AXIS * size
         block = drawn(glyphs.RULE, 0.15, bar, width, 0.01)
         block.put(top, 0.15 + (width - top.width) / 2, bar - gap - max(top.below, 0.12 * full))
-        block.put(bottom, 0.15 + (width - bottom.width) / 2, bar + gap + max(bottom.above, inner * 0.9))  # fmt: skip
+        block.put(
+            bottom, 0.15 + (width - bottom.width) / 2, bar + gap + max(bottom.above, inner * 0.9)
+        )
         block.width += 0.15
         return block
 

@@ -1,5 +1,6 @@
 """Composes a page: a formulation in one of many layouts, among the things found around one."""
 
+import itertools
 import re
 from dataclasses import dataclass, field
 
@@ -120,7 +121,7 @@ class Composer:
 
     def _stacked(self, rows: list[Writing], pitch: float | None = None) -> list[Writing]:
         clear = self.chance.uniform(-0.15 if self.handwritten else 0.15, 0.6)
-        for above, row in zip(rows, rows[1:], strict=False):
+        for above, row in itertools.pairwise(rows):
             step = (pitch or self.pitch) * (1 + self.chance.gauss(0, self.style.jitter))
             row.y = above.y + max(step, above.block.below + row.block.above + clear)
         return rows
@@ -134,7 +135,9 @@ class Composer:
             part = words[start : start + count]
             if len(part) > 3 and c.maybe(0.2):
                 at = c.randint(1, len(part) - 2)
-                inline = c.one(author.variable(), author.linear(2) + author.relation() + author.number())  # fmt: skip
+                inline = c.one(
+                    author.variable(), author.linear(2) + author.relation() + author.number()
+                )
                 row, after = self._words(" ".join(part[:at])), self._words(" ".join(part[at + 1 :]))
                 row.block.append(self.setter.set(inline), 0.5).append(after.block, 0.5)
                 rows.append(Writing(row.block, f"{row.label}{inline}{after.label}"))
@@ -153,7 +156,9 @@ class Composer:
                 block.put(self.setter.set(cell), j * step)
             rows.append(Writing(block, r"\quad ".join(cells), y=2.3 * i, mathematical=False))
             for j in range(columns):
-                rules.append(Writing(drawn(glyphs.FRAME, 0, -1.6, step, 2.3), None, j * step - 0.7, 2.3 * i))  # fmt: skip
+                rules.append(
+                    Writing(drawn(glyphs.FRAME, 0, -1.6, step, 2.3), None, j * step - 0.7, 2.3 * i)
+                )
         return rows + rules * c.maybe(0.8)
 
     def _diagram(self) -> list[Writing]:
@@ -162,7 +167,13 @@ class Composer:
         for _ in range(c.randint(2, 6)):
             points = [(c.random(), c.random()) for _ in range(c.randint(2, 5))]
             axes = Strokes.of([(0, 0), (0, 1), (1, 1)])
-            shape = c.one(Strokes.of(points), Strokes.of(glyphs.curve(*points)), axes, glyphs.FRAME, glyphs.CIRCLE)  # fmt: skip
+            shape = c.one(
+                Strokes.of(points),
+                Strokes.of(glyphs.curve(*points)),
+                axes,
+                glyphs.FRAME,
+                glyphs.CIRCLE,
+            )
             w, h = c.uniform(0.3, 1) * width, c.uniform(0.3, 1) * height
             block.put(drawn(shape, c.uniform(0, width - w), c.uniform(0, height - h), w, h), 0)
         return [Writing(block, None)]
@@ -173,6 +184,7 @@ class Composer:
         texts = [*model.objectives, *model.constraints, *model.domains]
         comma = c.weighted({"": 75, ",": 18, ";": 3, ".": 4})
         texts = [text + comma for text in texts[:-1]] + [texts[-1] + c.sometimes(0.25, ".")]
+        texts = self._in_sentences(texts)
         rows, first = self._aligned(texts)
         self._stacked(rows)
         extra: list[Writing] = []
@@ -189,13 +201,28 @@ class Composer:
         else:
             extra += self._side_notes(rows, first)
         extra += self._keywords(model.operator, rows, first, left, braced, extra)
-        if c.maybe(0.06):
+        if c.maybe(0.1):
             self._prefix(rows[0], self._words(self.wording.phrase(1) + c.one(":", ":", ".")), 0.9)
         elif c.maybe(0.05):
             extra += self._prefix(rows[0], self._tag(0, c.one(18, 19, 20, 4, 5)), c.uniform(0.8, 3))
         if self.handwritten and under and c.maybe(0.05):
             self._cross_out(c.choice(under))
         return rows + extra
+
+    def _in_sentences(self, texts: list[str]) -> list[str]:
+        """Rows with the words that run on from the text around them."""
+        c = self.chance
+        if c.maybe(0.05):
+            texts[0] += c.sometimes(0.3, ",") + r"\gap " + SUBJECT_TO
+            if len(texts) > 2 and c.maybe(0.4):
+                texts[:2] = [texts[0] + r"\gap " + texts[1].replace(TAB, "")]
+        if len(texts) > 1 and c.maybe(0.07):
+            word = c.one("with", "where", "and", "with", "avec", "com", "con", "et")
+            texts[-1] = wording.label(word) + texts[-1].replace(TAB, "")
+        if c.maybe(0.02):
+            names = (wording.label(c.choice(self.wording.words)) for _ in texts)
+            texts[1:] = [f"{name}={text}" for name, text in zip(names, texts[1:], strict=False)]
+        return texts
 
     def _aligned(self, texts: list[str]) -> tuple[list[Writing], int]:
         """The rows, side by side as the author aligns them, and how many the objective takes."""
@@ -264,7 +291,13 @@ class Composer:
         return []
 
     def _keywords(
-        self, operator: str, rows: list[Writing], first: int, left: float, braced: bool, notes: list[Writing]
+        self,
+        operator: str,
+        rows: list[Writing],
+        first: int,
+        left: float,
+        braced: bool,
+        notes: list[Writing],
     ) -> list[Writing]:
         c = self.chance
         keywords = [(operator, 0)] * bool(operator)
@@ -291,21 +324,26 @@ class Composer:
                 _moved([w for w in rows + notes if at and w.y >= row.y - 0.5], 0, room)
             else:
                 lift = c.gauss(0, 2.5 * self.style.jitter)
+                lift += c.uniform(0.3, 1.1) * (self.handwritten and at > 0 and c.maybe(0.15))
                 far = row.x - x - block.width if at or c.maybe(0.6) else c.uniform(0.3, 1)
                 lines += self._prefix(row, writing, max(far, 0.3), lift)
         return lines
 
     def _tag(self, number: int, kind: int) -> Writing:
         text = self.wording.tag(number, kind)
-        block = self.setter.text(text)
+        block = self.setter.text(text, self.chance.uniform(1, 1.8) if text in "∗★✓" else 1)
         if self.handwritten and text in "①②③④⑤⑥":
             digit = self.setter.text(str(number % 6 + 1), 0.7)
-            block = drawn(glyphs.CIRCLE, 0, -1.15, 1.3, 1.4).put(digit, 0.65 - digit.width / 2, -0.1)
+            block = drawn(glyphs.CIRCLE, 0, -1.15, 1.3, 1.4).put(
+                digit, 0.65 - digit.width / 2, -0.1
+            )
         return Writing(block, NOTE + " ", mathematical=False)
 
     def _side_notes(self, rows: list[Writing], first: int) -> list[Writing]:
         c = self.chance
-        kind = c.weighted({"": 72, "tag": 11, "words": 8, "front tag": 3, "front words": 4, "range": 2})  # fmt: skip
+        kind = c.weighted(
+            {"": 72, "tag": 13, "words": 9, "front tag": 3, "front words": 4, "range": 2}
+        )
         if not kind:
             return []
         tags, share, form = c.randrange(1000), c.one(1, 1, 0.5), c.one("({})", "({})", "{}", "[{}]")
@@ -327,14 +365,15 @@ class Composer:
             elif kind == "tag":
                 note = self._tag(number, tags)
             else:
-                note = self._words((("{}" if arrow else form).format(self.wording.phrase(2))))
+                note = self._words(("{}" if arrow else form).format(self.wording.phrase(2)))
             if arrow and kind != "range" and (kind == "words" or arrow != "="):
                 note.block = self.setter.set(arrow).append(note.block, 0.5)
                 note.label = arrow + (note.label or "")
             if column - row.right > APART:
                 lines += _moved([note], column, row.y)
             else:
-                apart = r"\quad " * (kind == "range" and note.label[0] != "\\" and row.label[-1] != ",")  # type: ignore[index]  # fmt: skip
+                marked = str(note.label).startswith("\\") or str(row.label).endswith(",")
+                apart = r"\quad " * (kind == "range" and not marked)
                 row.block.put(note.block, column - row.x)
                 row.label = f"{row.label} {apart}{note.label}"
         return lines

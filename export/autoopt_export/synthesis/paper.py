@@ -46,7 +46,9 @@ def _normal(shape: tuple[int, ...], c: Chance) -> np.ndarray:
     return patch if patch.shape == shape else cv2.resize(patch, shape[::-1])
 
 
-def _field(shape: tuple[int, ...], cell: float, mean: float, spread: float, c: Chance) -> np.ndarray:
+def _field(
+    shape: tuple[int, ...], cell: float, mean: float, spread: float, c: Chance
+) -> np.ndarray:
     coarse = _normal((int(shape[0] / cell) + 2, int(shape[1] / cell) + 2), c)
     return cv2.resize(np.clip(coarse * spread + mean, 0, 255).astype(np.uint8), shape[::-1])
 
@@ -60,8 +62,12 @@ def _marks(ink: np.ndarray, digit: float, pitch: float, by_hand: bool, c: Chance
         marks = cv2.convertScaleAbs(other_side, alpha=c.uniform(0.05, 0.22))
     elif c.maybe(0.03):  # a watermark: the same writing, huge, pale and turned
         turn = cv2.getRotationMatrix2D((width / 2, height / 2), c.uniform(-40, 40), c.uniform(3, 6))
-        marks = cv2.convertScaleAbs(cv2.warpAffine(ink, turn, (width, height)), alpha=c.uniform(0.1, 0.3))  # fmt: skip
-    paper = c.weighted({"plain": 50, "ruled": 30, "squared": 16, "dotted": 4}) if by_hand else "plain"
+        marks = cv2.convertScaleAbs(
+            cv2.warpAffine(ink, turn, (width, height)), alpha=c.uniform(0.1, 0.3)
+        )
+    paper = (
+        c.weighted({"plain": 50, "ruled": 30, "squared": 16, "dotted": 4}) if by_hand else "plain"
+    )
     if paper != "plain":
         step = digit * (pitch if paper == "ruled" and c.maybe(0.7) else c.uniform(1, 2.6))
         level, thick = int(c.one(c.uniform(15, 70), c.uniform(30, 150))), c.one(1, 1, 1, 2)
@@ -95,14 +101,16 @@ def _tint(grey: np.ndarray, digit: float, c: Chance) -> None:
         panel[:] = cv2.convertScaleAbs(panel, alpha=c.uniform(0.55, 0.92))
 
 
-def _warped(grey: np.ndarray, digit: float, camera: bool, c: Chance) -> tuple[np.ndarray, np.ndarray]:  # fmt: skip
+def _warped(
+    grey: np.ndarray, digit: float, camera: bool, c: Chance
+) -> tuple[np.ndarray, np.ndarray]:
     height, width = grey.shape
     angle = math.radians(c.gauss(0, c.one(1, 2, 6))) * min(1, 50 * digit / width)
     cos, sin = math.cos(angle), math.sin(angle)
     shear, lean = c.gauss(0, 0.05) * camera, 0.1 * camera / max(width, height)
     warp = np.array([[cos, shear - sin, 0], [sin, cos, 0], [c.gauss(0, lean), c.gauss(0, lean), 1]])
     warp = warp @ np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]])
-    corners = np.float32([[[0, 0], [width, 0], [width, height], [0, height]]])
+    corners = np.array([[[0, 0], [width, 0], [width, height], [0, height]]], np.float32)
     corners = cv2.perspectiveTransform(corners, warp)[0]
     low, high = corners.min(0), corners.max(0)
     warp = np.array([[1, 0, -low[0]], [0, 1, -low[1]], [0, 0, 1]]) @ warp
@@ -116,7 +124,10 @@ def _lit(grey: np.ndarray, digit: float, papers: np.ndarray, c: Chance) -> np.nd
     light = _field(small, digit * c.uniform(2, 8), c.uniform(130, 240), c.uniform(3, 22), c)
     if c.maybe(0.3):  # the shadow of a hand or a phone
         shadow = np.full_like(light, 255)
-        corners = [(c.randint(-small[1] // 2, small[1]), c.randint(-small[0], 2 * small[0])) for _ in range(4)]  # fmt: skip
+        corners = [
+            (c.randint(-small[1] // 2, small[1]), c.randint(-small[0], 2 * small[0]))
+            for _ in range(4)
+        ]
         cv2.fillPoly(shadow, [np.array(corners)], c.randint(120, 220))
         light = cv2.multiply(light, cv2.blur(shadow, (c.randint(1, 15),) * 2), scale=1 / 255)
     if c.maybe(0.35):
@@ -126,7 +137,10 @@ def _lit(grey: np.ndarray, digit: float, papers: np.ndarray, c: Chance) -> np.nd
     grey = cv2.multiply(grey, cv2.resize(light, grey.shape[::-1]), scale=1 / 255)
     if c.maybe(0.1):
         glare = np.zeros_like(light)
-        centre, axes = (c.randrange(small[1]), c.randrange(small[0])), (c.randint(3, 30), c.randint(3, 20))  # fmt: skip
+        centre, axes = (
+            (c.randrange(small[1]), c.randrange(small[0])),
+            (c.randint(3, 30), c.randint(3, 20)),
+        )
         cv2.ellipse(glare, centre, axes, c.uniform(0, 180), 0, 360, c.randint(20, 70), -1)
         grey = cv2.add(grey, cv2.resize(cv2.blur(glare, (c.randint(1, 9),) * 2), grey.shape[::-1]))
     return grey
@@ -135,15 +149,21 @@ def _lit(grey: np.ndarray, digit: float, papers: np.ndarray, c: Chance) -> np.nd
 def _captured(grey: np.ndarray, digit: float, camera: bool, by_hand: bool, c: Chance) -> np.ndarray:
     size = grey.shape[::-1]
     if c.maybe(0.5 if camera else 0.15):
-        grey = cv2.GaussianBlur(grey, (5, 5), digit * c.uniform(0.02, 0.055), sigmaY=digit * c.uniform(0.02, 0.055))  # fmt: skip
+        grey = cv2.GaussianBlur(
+            grey, (5, 5), digit * c.uniform(0.02, 0.055), sigmaY=digit * c.uniform(0.02, 0.055)
+        )
     coarse = c.uniform(10.5 if by_hand else 8, 16) / digit
     if coarse < 1 and c.maybe(0.35):
         grey = cv2.resize(grey, None, fx=coarse, fy=coarse, interpolation=cv2.INTER_AREA)
     elif not camera and digit > 14 and c.maybe(0.12):  # a scanner's hard contrast
-        middle = (int(grey.min()) + int(grey.max())) / 2 + c.uniform(15, 50) * np.sign(grey.mean() - 128)  # fmt: skip
+        middle = (int(grey.min()) + int(grey.max())) / 2 + c.uniform(15, 50) * np.sign(
+            grey.mean() - 128
+        )
         grey = cv2.addWeighted(grey, 4, grey, 0, 128 - 4 * middle)
     if camera or c.maybe(0.1):
-        grey = cv2.addWeighted(grey, 1, _normal(grey.shape, c), c.uniform(0.5, 4), 0, dtype=cv2.CV_8U)  # fmt: skip
+        grey = cv2.addWeighted(
+            grey, 1, _normal(grey.shape, c), c.uniform(0.5, 4), 0, dtype=cv2.CV_8U
+        )
     if c.maybe(0.35):
         _, file = cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, c.randint(35, 90)))
         grey = cv2.imdecode(file, cv2.IMREAD_GRAYSCALE)

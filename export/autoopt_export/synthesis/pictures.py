@@ -34,7 +34,9 @@ class Picture:
     handwritten: bool
 
 
-def picture(materials: Materials, chance: Chance, digit: float, handwritten: float = 0.56) -> Picture:  # fmt: skip
+def picture(
+    materials: Materials, chance: Chance, digit: float, handwritten: float = 0.56
+) -> Picture:
     """A random page whose digits are about `digit` pixels high."""
     by_hand = bool(materials.writers or materials.hand_faces) and chance.maybe(handwritten)
     page = Composer(materials, chance, by_hand).page()
@@ -54,14 +56,18 @@ def _visible(
     line: Line, tokens: list[str], mathematical: bool, warp: np.ndarray, shape: tuple[int, ...]
 ) -> list[Row]:
     points = cv2.perspectiveTransform(line.points[None].astype(np.float32), warp)[0]
-    scale = float(np.linalg.norm(points[-1] - points[0]) / np.linalg.norm(line.points[-1] - line.points[0]))  # fmt: skip
+    scale = float(
+        np.linalg.norm(points[-1] - points[0]) / np.linalg.norm(line.points[-1] - line.points[0])
+    )
     x, y = points.T
     inside = (x >= 0) & (x < shape[1]) & (y >= 0) & (y < shape[0])
     if inside.sum() < 2:
         return []
     above, below = line.above * scale, line.below * scale
     whole = bool(inside.all() and y.min() > above * 0.85 and y.max() < shape[0] - below * 0.85)
-    return [Row(Line(points[inside], line.digit * scale, above, below), tokens, mathematical, whole)]
+    return [
+        Row(Line(points[inside], line.digit * scale, above, below), tokens, mathematical, whole)
+    ]
 
 
 class _Canvas:
@@ -109,11 +115,16 @@ class _Canvas:
             points[:, 1] += baseline(points[:, 0])
             points[:, 0] += x0
             fixed = (points * (self.unit * 8)).astype(np.int32)
-            lines = [fixed[a:b] if b - a > 1 else fixed[[a, a]] for a, b in zip([0, *breaks], breaks, strict=False)]  # fmt: skip
+            lines = [
+                fixed[a:b] if b - a > 1 else fixed[[a, a]]
+                for a, b in zip([0, *breaks], breaks, strict=False)
+            ]
             cv2.polylines(self.ink, lines, False, level, self.pen, cv2.LINE_8, 3)
         boxes[:, 1] += baseline(boxes[:, 0])
         boxes[:, 0] += x0
-        for mark, box in zip(block.marks, np.rint(boxes * self.unit).astype(int).tolist(), strict=True):  # fmt: skip
+        for mark, box in zip(
+            block.marks, np.rint(boxes * self.unit).astype(int).tolist(), strict=True
+        ):
             if isinstance(mark.shape, np.ndarray):
                 self._paste(mark.shape, box, level)
 
@@ -123,7 +134,9 @@ class _Canvas:
         above, below = max(block.above - middle, middle), max(block.below + middle, middle)
         return Line(points, *(float(v) * self.unit / 2 for v in (writing.size, above, below)))
 
-    def _strokes(self, marks: list[Mark], boxes: np.ndarray, slanted: bool) -> tuple[np.ndarray, list[int]]:  # fmt: skip
+    def _strokes(
+        self, marks: list[Mark], boxes: np.ndarray, slanted: bool
+    ) -> tuple[np.ndarray, list[int]]:
         """All the points of the marks, each mark a little distorted, and where strokes end."""
         shapes = [mark.shape for mark in marks if isinstance(mark.shape, Strokes)]
         counts = [len(shape.points) for shape in shapes]
@@ -143,9 +156,13 @@ class _Canvas:
             points[:, 0] -= self.style.slant * np.clip(points[:, 1] + 0.5, -1.5, 1.5)
         if self.style.cursive and len(ends) > 1:
             lifts, joins = ends[:-1], np.array([mark.joins for mark in marks])
-            near = np.hypot(*(points[lifts] - points[lifts - 1]).T) < self.noise.uniform(0.2, 0.8, len(lifts))  # fmt: skip
+            near = np.hypot(*(points[lifts] - points[lifts - 1]).T) < self.noise.uniform(
+                0.2, 0.8, len(lifts)
+            )
             run_on = joins[owner[lifts]] & joins[owner[lifts - 1]] & near
-            ends = ends[np.append(~run_on | (self.noise.random(len(lifts)) > self.style.cursive), True)]  # fmt: skip
+            ends = ends[
+                np.append(~run_on | (self.noise.random(len(lifts)) > self.style.cursive), True)
+            ]
         return points, ends.tolist()
 
     def _paste(self, bitmap: np.ndarray, box: list[int], level: int) -> None:

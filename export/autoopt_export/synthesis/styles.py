@@ -134,7 +134,9 @@ class Hand:
         if not writers or (self.face and label.isalnum() and label.isascii()):
             return None
         own = [writer for writer in self.writers if writer in writers]
-        samples = writers[own[0] if own and c.maybe(0.7) else c.choice(self.materials.writers[label])]  # fmt: skip
+        samples = writers[
+            own[0] if own and c.maybe(0.7) else c.choice(self.materials.writers[label])
+        ]
         return lambda: c.choice(samples).shape
 
     def glyph(self, character: str, role: str) -> Glyph:

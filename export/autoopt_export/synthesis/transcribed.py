@@ -34,9 +34,15 @@ def real_expression(materials: Materials, style: Style) -> tuple[Block, str]:
     digit, axis = measure(samples, pairs)
     start, stretch = min(box[0] for box in boxes), c.log_uniform(0.7, 1.1) / digit
     marks = [
-        Mark(shape, (left - start) * stretch, (top - axis) / digit - 0.5, width * stretch, height / digit)
+        Mark(
+            shape,
+            (left - start) * stretch,
+            (top - axis) / digit - 0.5,
+            width * stretch,
+            height / digit,
+        )
         for shape, (left, top, width, height) in zip(shapes, boxes, strict=True)
-    ]  # fmt: skip
+    ]
     block = Block(marks, max(m.left + m.width for m in marks), max(-m.top for m in marks))
     block.below = max(m.top + m.height for m in marks)
     return block, " ".join(tokens)
@@ -50,7 +56,9 @@ def measure(samples: list[Sample], pairs: list[tuple[str, int]]) -> tuple[float,
         if symbol >= 0 and not {"_{", "^{"} & set(groups):
             _, top, _, height = samples[symbol].box
             if token.isalnum():
-                heights.append(height * (1.3 if token in _BUILDS[1] else 0.85 if token in "gpqyfj" else 1))  # fmt: skip
+                heights.append(
+                    height * (1.3 if token in _BUILDS[1] else 0.85 if token in "gpqyfj" else 1)
+                )
             if r"\frac{" not in groups and token not in ",.":
                 middles.append(top + height / 2)
         if token == "}" and groups:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from autoopt.reading.vocabulary import SUBJECT_TO, UNKNOWN
 from autoopt_export.synthesis import glyphs
@@ -15,9 +16,10 @@ _ENDINGS = {
 _SUBJECT_TO = {
     "s.t.": 42, "s.t": 9, "st": 4, "st.": 2, "s.t.:": 1.5, "s. t.": 2, "s/t": 0.5, "subject to": 22,
     "subject to:": 6, "subj. to": 1.5, "sub. to": 0.7, "s.to": 0.5, "such that": 2, "s.a.": 4,
-    "s.a": 4, "s.a:": 1, "sujeito a": 2, "sujeito a:": 1, "suj. a": 1.5, "sujeto a": 2, "s.c.": 1.5,
-    "sous contraintes": 0.6, "sujet à": 0.7, "s.à.": 0.7, "t.q.": 1, "tel que": 0.7, "u.d.N.": 0.7,
-    "s.d.": 0.4, "soggetto a": 0.5, "s.v.": 0.2, "约束条件": 0.4, "满足": 0.2, "при": 0.2,
+    "s.a": 4, "s.a:": 1, "sujeito a": 2, "sujeito a:": 1, "suj. a": 1.5, "suj a": 0.7,
+    "sujeto a": 2, "s.c.": 1.5, "sous contraintes": 0.6, "sujet à": 1, "s.à.": 0.7, "s.à": 0.7,
+    "t.q.": 1.5, "tel que": 0.7, "u.d.N.": 0.7, "s.d.": 0.4, "soggetto a": 0.5, "s.v.": 0.2,
+    "约束条件": 0.4, "满足": 0.2, "при": 0.2,
 }  # fmt: skip
 PHRASES = (
     "Constraints", "Objective function", "Objective", "Decision variables", "Primal", "Dual",
@@ -55,10 +57,14 @@ class Wording:
     def __init__(self, materials: Materials, chance: Chance, handwritten: bool) -> None:
         self.chance = chance
         self.paragraphs = materials.paragraphs
-        self.words = materials.words or [word for phrase in PHRASES for word in phrase.split() if word.isascii()]  # fmt: skip
+        self.words = materials.words or [
+            word for phrase in PHRASES for word in phrase.split() if word.isascii()
+        ]
         self.written = materials.written_words if handwritten else []
         self.foreign = chance.weighted({"": 92, glyphs.CHINESE: 6, glyphs.RUSSIAN: 2})
-        self.case = str.upper if chance.maybe(0.15 if handwritten else 0.03) else str
+        self.case: Callable[[str], str] = (
+            str.upper if chance.maybe(0.15 if handwritten else 0.03) else str
+        )
 
     def phrase(self, most: int = 3) -> str:
         c = self.chance
@@ -69,8 +75,10 @@ class Wording:
         else:
             source = self.written if self.written and c.maybe(0.6) else self.words
             words = " ".join(c.choices(source, k=c.randint(1, most)))
-        number = c.one(f" {c.randint(1, 12)}", f" {c.randint(1, 9)}{c.choice('.-')}{c.randint(1, 20)}")  # fmt: skip
-        return self.case(c.one(str, _capitalized)(words)) + c.sometimes(0.15, number)
+        number = c.one(
+            f" {c.randint(1, 12)}", f" {c.randint(1, 9)}{c.choice('.-')}{c.randint(1, 20)}"
+        )
+        return self.case(c.one(words, _capitalized(words))) + c.sometimes(0.15, number)
 
     def passage(self, count: int) -> list[str]:
         """About `count` words of running text."""
@@ -87,10 +95,11 @@ class Wording:
     def tag(self, number: int, kind: int) -> str:
         """An equation number or a bullet, of one of several kinds."""
         letter, roman = "abcdefghij"[number % 10], ("i", "ii", "iii", "iv", "v", "vi")[number % 6]
+        n, circled = number + 1, "①②③④⑤⑥"[number % 6]
         forms = (
-            f"({number + 1})", f"({number + 1})", f"({kind % 9 + 1}.{number + 1})", f"({kind % 5 + 1}{letter})",
-            f"{number + 1})", f"{letter})", f"({roman})", f"({roman.upper()})", f"[{number + 1}]",
-            "①②③④⑤⑥"[number % 6], "①②③④⑤⑥"[number % 6], "•", "∗", "✓", "★", f"(C{number + 1})",
-            f"R{number + 1}:", f"C{number + 1}:", f"({'PDQ'[kind % 3]})", "(LP)", f"(P{number + 1})",
+            f"({n})", f"({n})", f"({kind % 9 + 1}.{n})", f"({kind % 5 + 1}{letter})", f"{n})",
+            f"{letter})", f"({roman})", f"({roman.upper()})", f"[{n}]", circled, circled, "•", "∗",
+            "✓", "★", f"(C{n})", f"R{n}:", f"C{n}:", f"({'PDQ'[kind % 3]})", "(LP)", f"(P{n})",
+            "∗", "∗",
         )  # fmt: skip
         return forms[kind % len(forms)]

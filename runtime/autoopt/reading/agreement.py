@@ -16,6 +16,7 @@ _UNKNOWN_SYMBOL = -3.0
 _REPEATED = -3.0
 _OUT_OF_ORDER = -0.7
 _LONE_PRODUCT = -4.0
+_FRACTIONAL_INDEX = -5.0
 _MOST_PROPOSALS = 12
 
 _SAME_SHAPE = frozenset("ckopsuvwxyz")
@@ -72,6 +73,7 @@ class Context:
     def prior(self, content: Content) -> float:
         tokens = body(content)
         prior = _UNKNOWN_SYMBOL * len(self.strangers(content))
+        prior += _FRACTIONAL_INDEX * (_with_whole_indices(tokens) != tokens)
         if self.is_linear and not _is_linear(tokens):
             prior += _LONE_PRODUCT
         elif self.is_linear:
@@ -87,6 +89,7 @@ class Context:
         tokens, reading = body(row.content), row.reading
         if self.is_linear and (listed := _with_commas(reading)) != reading and "+" not in tokens:
             yield listed
+        yield _with_whole_indices(reading)
         suspects = self.strangers(row.content) + (_repeats(tokens) if self.is_linear else [])
         absent = [symbol for symbol, _ in self.known.most_common() if symbol not in symbols(tokens)]
         for suspect in suspects:
@@ -126,6 +129,18 @@ def _with_commas(tokens: Tokens) -> Tokens:
         if token in vocabulary.LETTERS and i > 3 and tokens[i - 1] == "}" and tokens[i - 3] == "_{":
             listed += [","] * (tokens[i - 4] in vocabulary.LETTERS)
         listed.append(token)
+    return tuple(listed)
+
+
+def _with_whole_indices(tokens: Tokens) -> Tokens:
+    """Commas for the points in "i = 1, 2.3" and in "x_i = 0.1"."""
+    listed, in_list = list(tokens), False
+    for i, token in enumerate(tokens):
+        if in_list and token in (".", "{,}") and i + 1 < len(tokens):
+            listed[i] = ","
+        indexed = tokens[max(i - 3, 0) : i + 2] in [("_{", index, "}", "=", "0") for index in "ijk"]
+        starts = token == "=" and (indexed or tokens[i - 1] in "ijk")
+        in_list = starts or (in_list and (token.isdigit() or token in (",", ".", "{,}")))
     return tuple(listed)
 
 

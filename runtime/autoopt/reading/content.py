@@ -1,6 +1,7 @@
 """What a reading of a line contributes to a model, once labels and remarks are set aside."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -46,7 +47,20 @@ class Content:
     @property
     def declares(self) -> bool:
         """Whether it gives variables a domain in words."""
-        return _declares(self.tokens)
+        return _says(self.tokens, "domain")
+
+    @property
+    def quantifies(self) -> bool:
+        return r"\forall" in self.tokens or _says(self.tokens, "forall")
+
+
+def may_constrain(reading: tuple[str, ...]) -> bool:
+    """Whether words that were set aside hold a comparison, or speak of a domain."""
+    texts = (text_of(token) for token, _ in vocabulary.gather(reading))
+    domains = {
+        phrase.meaning for text in texts for phrase in phrases(text) if phrase.kind == "domain"
+    }
+    return bool(domains & {"integer", "binary"} or set(reading).intersection(COMPARISONS))
 
 
 def outermost(tokens: Sequence[str]) -> tuple[str, ...]:
@@ -67,44 +81,77 @@ def text_of(token: str) -> str:
 @functools.lru_cache(maxsize=4096)
 def content_of(reading: tuple[str, ...]) -> Content:
     gathered = vocabulary.gather(reading)
+    tokens = [token for token, _ in gathered]
+    is_compared = bool(set(tokens).intersection(COMPARISONS))
     kept: list[tuple[str, int]] = []
-    words = 0
-    for i, (token, source) in enumerate(gathered):
-        before = kept[-1][0] if kept else ""
-        after = gathered[i + 1][0] if i + 1 < len(gathered) else ""
-        if token == NOTE:
-            replacement = []
-        elif text := text_of(token):
-            replacement = _interpreted(text, before, after)
-            words += 0 if replacement else len(text.split())
-        else:
-            replacement = [token]
-        while not replacement and not after and kept and kept[-1][0] in (*_POINTERS, "="):
-            kept.pop()
-        opening = before in ("", SUBJECT_TO, *SENSES)
-        for new in replacement:
-            if not (opening and new in _STOPS and not (new == "." and after.isdigit())):
-                kept.append((new, source))
-    role = _role([token for token, _ in kept], words, after_note=NOTE in reading)
-    # A comma at the end of a fragment is kept, since its list goes on in the next row.
-    while kept and kept[-1][0] in _STOPS and (role != Role.FRAGMENT or kept[-1][0] != ","):
+    words = leading = 0
+    for i in range(_label_length(tokens), len(tokens)):
+        token, rest = tokens[i], tokens[i + 1 :]
+        before, after = kept[-1][0] if kept else "", rest[0] if rest else ""
+        text = text_of(token)
+        new = _interpreted(text, before, after, is_compared) if text else token
+        if new in ("", NOTE):
+            words += len(text.split())
+            leading += 0 if kept else len(text.split())
+            if _is_finished([token for token, _ in kept]) and _is_idle(rest):
+                while kept[-1][0] in (*_POINTERS, "=", "("):
+                    kept.pop()
+                break
+        elif before not in ("", SUBJECT_TO, *SENSES) or not _is_stray(
+            new, before, after, words > 0
+        ):
+            kept.append((new, gathered[i][1]))
+    role = _role([token for token, _ in kept], words, leading, after_note=NOTE in reading)
+    # A star beside a finished row is the writer's mark. After a fragment, a comma means "go on".
+    ends = (*_STOPS, "*", r"\times", r"\cdot") if role == Role.STATEMENT else _STOPS
+    while kept and kept[-1][0] in ends and (role != Role.FRAGMENT or kept[-1][0] != ","):
         kept.pop()
     return Content(tuple(t for t, _ in kept), tuple(s for _, s in kept), role, words)
 
 
-def _interpreted(text: str, before: str, after: str) -> list[str]:
-    """The tokens that a piece of text stands for: a keyword, a name, known words or nothing."""
+def _label_length(tokens: Sequence[str]) -> int:
+    """How many tokens a label such as "Machine 2:" takes at the start."""
+    if ":" not in tokens or not any(map(text_of, tokens[: tokens.index(":")])):
+        return 0
+    label, rest = tokens[: tokens.index(":")], tokens[tokens.index(":") + 1 :]
+    is_plain = not {*RELATIONS, "+", r"\{", SUBJECT_TO}.intersection(label)
+    return len(label) + 1 if is_plain and {*COMPARISONS, *SENSES}.intersection(rest) else 0
+
+
+def _is_stray(token: str, before: str, after: str, after_label: bool) -> bool:
+    """Whether a token at the start, or after a keyword, is left over from a label."""
+    if token == "=":
+        return bool(before or after_label)
+    return token == before == SUBJECT_TO or (
+        token in _STOPS and not (token == "." and after.isdigit())
+    )
+
+
+def _is_finished(tokens: Sequence[str]) -> bool:
+    return bool({*RELATIONS, *SENSES}.intersection(tokens[:-1]))
+
+
+def _is_idle(tokens: Sequence[str]) -> bool:
+    """Whether what follows a remark could add nothing to a model."""
+    acts = {*SIGNS, *SENSES, r"\forall", SUBJECT_TO}.intersection(tokens) - {"-", "/"}
+    return not acts and not _says(tokens, "domain", "forall") and len(symbols(tuple(tokens))) < 3
+
+
+def _interpreted(text: str, before: str, after: str, is_compared: bool) -> str:
+    """The token that a piece of text stands for: a keyword, a name, known words or nothing."""
     found = phrases(text)
     kinds = {phrase.kind for phrase in found}
     is_label = text.rstrip().endswith(":") or text.startswith(("(", "["))
-    if len(found) <= 2 and not is_label and not kinds & {"sense", "st", "where", "domain"}:
+    if len(found) <= 3 and not is_label and not kinds & {"sense", "st", "where", "domain"}:
         follows_sign = before in (*SIGNS, *vocabulary.OPENING, *vocabulary.GROUPS)
         multiplied = before.isdigit() and after in SIGNS
+        if after == "=" and before in ("", SUBJECT_TO) and is_compared:
+            return ""  # "output = 2x + y >= 17" names the row
         named = after in (*SIGNS, *SCRIPTS, ",", "(") and (after != "-" or before)
         if "" in kinds and ((follows_sign and (after or before != "=")) or multiplied or named):
-            return [TEXT + text.strip() + "}"]
+            return TEXT + text.strip() + "}"
     if keyword := _keyword(found, text, before, after):
-        return [keyword]
+        return keyword
     if "" in kinds or not kinds - {"filler", "all"} or kinds & {"sense", "st"}:
         # "x is a nonnegative amount of grain" still declares x.
         declared = [phrase for phrase in found if phrase.kind == "domain"]
@@ -113,9 +160,9 @@ def _interpreted(text: str, before: str, after: str) -> list[str]:
     elif is_label and "domain" in kinds and (not before or found[0].meaning == ">="):
         found = ()  # "(non-negativity)" names a row and adds nothing to it
     if not found:
-        return []
+        return ""
     words = " ".join(phrase.words for phrase in found)
-    return [TEXT + " " * bool(before) + words + " " * bool(after) + "}"]
+    return TEXT + " " * bool(before) + words + " " * bool(after) + "}"
 
 
 def _keyword(found: Sequence[Phrase], text: str, before: str, after: str) -> str:
@@ -129,15 +176,15 @@ def _keyword(found: Sequence[Phrase], text: str, before: str, after: str) -> str
     return ""
 
 
-def _declares(tokens: Sequence[str]) -> bool:
-    return any(phrase.kind == "domain" for token in tokens for phrase in phrases(text_of(token)))
+def _says(tokens: Sequence[str], *kinds: str) -> bool:
+    return any(phrase.kind in kinds for token in tokens for phrase in phrases(text_of(token)))
 
 
-def _role(tokens: list[str], words: int, after_note: bool) -> Role:
+def _role(tokens: list[str], words: int, leading: int, after_note: bool) -> Role:
     outer = [token for token in outermost(tokens) if token not in _STOPS]
     if all(token in (UNKNOWN, *_POINTERS) for token in outer):
         return Role.NOTE if after_note or not (words or UNKNOWN in outer) else Role.WORDS
-    if all(token == SUBJECT_TO or text_of(token) for token in outer) and not _declares(outer):
+    if all(token == SUBJECT_TO or text_of(token) for token in outer) and not _says(outer, "domain"):
         return Role.KEYWORD
     body = outer[outer[0] in (SUBJECT_TO, UNKNOWN) :]
     if body[:1] and body[0] in SENSES:
@@ -145,11 +192,16 @@ def _role(tokens: list[str], words: int, after_note: bool) -> Role:
         called = body[1:2] and body[1] in vocabulary.OPENING and tokens[1] != "_{"
         if not (called and _outside_brackets(body).intersection(COMPARISONS)):
             return Role.OBJECTIVE
-    if any(a == r"\to" and b in SENSES for a, b in zip(outer, outer[1:], strict=False)):
+    if any(a == r"\to" and b in SENSES for a, b in itertools.pairwise(outer)):
         return Role.OBJECTIVE
-    if words >= _PROSE_WORDS and 2 * words > len(outer):
+    is_remarked = leading < 2 and set(outer).intersection(COMPARISONS)
+    if words >= _PROSE_WORDS and 2 * words > len(outer) and not is_remarked:
         return Role.WORDS
-    if set(outer).intersection(RELATIONS) or _declares(outer) or r"\forall" in outer:
+    if (
+        set(outer).intersection(RELATIONS)
+        or _says(outer, "domain", "forall")
+        or r"\forall" in outer
+    ):
         return Role.STATEMENT
     return Role.WORDS if words > 1 and len(outer) < 4 else Role.FRAGMENT
 

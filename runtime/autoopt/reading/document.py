@@ -7,7 +7,7 @@ from PIL.Image import Image
 
 from autoopt.errors import InputError
 from autoopt.inference import Models
-from autoopt.reading import agreement, finding, layout, prose, transcription
+from autoopt.reading import agreement, finding, layout, mending, prose, transcription
 from autoopt.reading.content import Role
 from autoopt.reading.finding import Found
 from autoopt.reading.row import Row
@@ -36,10 +36,10 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     if not document:
         raise InputError("The picture is blank.")
     rows = [row for page in document for row in page]
-    if not any(len(row.reading) > 3 and row.recognition.is_legible for row in rows):
-        raise InputError("No writing could be read in the picture.")
-
     blocks = layout.formulations(document)
+    is_legible = any(len(row.reading) > 3 and row.recognition.is_legible for row in rows)
+    if not is_legible and not any(map(_is_whole, blocks)):
+        raise InputError("No writing could be read in the picture.")
     if not _outweighs_prose(blocks, rows):
         in_parallel(
             lambda row: row.recognition.look_again(), [row for row in rows if _has_digits(row)]
@@ -49,7 +49,12 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     others = [row for row in rows if row not in used]
     for block in blocks:
         agreement.reconcile(block.rows)
+    blocks.sort(key=lambda block: not all(row.is_sound for row in block.rows))
     return Reading(tuple(transcription.transcript(block, others) for block in blocks))
+
+
+def _is_whole(block: layout.Block) -> bool:
+    return bool(block.having(Role.OBJECTIVE) and block.having(Role.STATEMENT))
 
 
 def _has_digits(row: Row) -> bool:
@@ -58,7 +63,7 @@ def _has_digits(row: Row) -> bool:
 
 def _outweighs_prose(blocks: Sequence[layout.Block], rows: Iterable[Row]) -> bool:
     """A word problem may have a stray "x = 3", or a line that starts with "maximize"."""
-    if any(block.having(Role.OBJECTIVE) and block.having(Role.STATEMENT) for block in blocks):
+    if any(map(_is_whole, blocks)):
         return True
     signs = sum(len(row.content.tokens) for block in blocks for row in block.rows)
     return signs > max(4, sum(row.content.words for row in rows) / 4)
@@ -83,24 +88,10 @@ def _rows(sheet: Sheet) -> list[Row]:
                 for x in formulas
             )
         ]
-    rows = _mended(rows + rows_of(long))
+    rows = mending.mended(rows + rows_of(long))
 
     mathematical = [row for row in rows if row.role not in (Role.WORDS, Role.NOTE, Role.KEYWORD)]
     in_parallel(lambda row: row.recognition.look_again(), mathematical)
     for row in mathematical:
         row.choose()
     return rows
-
-
-def _mended(rows: Iterable[Row]) -> list[Row]:
-    """Reads again, as one, the pieces of a row that the finder took apart."""
-    whole: list[Row] = []
-    for first, *rest in layout.bands(rows):
-        whole.append(first)
-        for row in rest:
-            if layout.belong_together(whole[-1], row):
-                [read] = row.sheet.read([whole[-1].line.joined(row.line)])
-                whole[-1] = Row(row.sheet, read)
-            else:
-                whole.append(row)
-    return whole

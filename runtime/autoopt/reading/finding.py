@@ -1,7 +1,7 @@
 """Finds the lines of writing in a picture."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -83,7 +83,7 @@ def _look(grey: np.ndarray, scale: float, finder: Network) -> Survey:
     maps = maps[:, : -(-ink.shape[0] // PAGE_STRIDE), : -(-ink.shape[1] // PAGE_STRIDE)]
     lines = [
         Found(found.line.scaled(1 / scale), found.mathematical, found.strength)
-        for found in _bridged(_ridges(maps))
+        for found in _with_limits(_bridged(_ridges(maps)))
     ]
     return Survey(lines, ink, scale)
 
@@ -139,6 +139,30 @@ def _bridged(lines: list[Found]) -> list[Found]:
             if -digit < line.left - end < 1.5 * digit and earlier.line.is_level_with(line):
                 longer = max(earlier, found, key=lambda found: found.line.length)
                 whole[i] = Found(earlier.line.joined(line), longer.mathematical, longer.strength)
+                break
+        else:
+            whole.append(found)
+    return whole
+
+
+def _with_limits(lines: list[Found]) -> list[Found]:
+    """Gives a row the limits of its sums, and the like, where they were taken for lines."""
+    whole: list[Found] = []
+    for found in sorted(lines, key=lambda found: found.line.left - found.line.right):
+        part = found.line
+        x = (part.left + part.right) / 2
+        for i, host in enumerate(whole):
+            line = host.line
+            if not (line.left < x < line.right and part.right - part.left < 7 * line.digit):
+                continue
+            drop = part.y(x) - line.y(x)
+            reach = (0.9 if part.digit < 0.85 * line.digit else 0.3) * line.digit
+            if -line.above - reach < drop < line.below + reach:
+                above, below = (
+                    max(line.above, part.above - drop),
+                    max(line.below, part.below + drop),
+                )
+                whole[i] = replace(host, line=replace(line, above=above, below=below))
                 break
         else:
             whole.append(found)

@@ -25,7 +25,7 @@ _DOMAINS = {">=": "nonnegative", "<=": "nonpositive", ">": "positive", "<": "neg
 def phrases(text: str) -> tuple[Phrase, ...]:
     """The text, split so that each known phrase is as long as it can be."""
     words = re.findall(r"[A-Za-z]+|\d+", text)
-    found = []
+    found: list[Phrase] = []
     while words:
         runs = [words[:count] for count in range(min(_LONGEST, len(words)), 0, -1)]
         known = (_exact(run) for run in runs if len(words) > 1 or found or len(run[0]) > 1)

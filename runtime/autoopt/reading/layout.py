@@ -8,12 +8,13 @@ from autoopt.reading.row import Row, is_grammatical
 from autoopt.reading.vocabulary import SENSES, SUBJECT_TO
 
 _ROW_GAP = 4.0  # the most space, in digit heights, between the rows of one block
+_MARGIN = 40.0
 _NEAR = 9.0  # how far a block without an objective may lie from the one that it completes
 
 
 @dataclass(eq=False)
 class Block:
-    """Rows that stand together. `unsure` rows are taken in, and `spurned` ones are not, in doubt."""
+    """Rows that stand together. In doubt, `unsure` rows are taken in and `spurned` ones not."""
 
     rows: list[Row]
     unsure: list[Row] = field(default_factory=list)
@@ -65,23 +66,6 @@ def bands(rows: Iterable[Row]) -> list[list[Row]]:
     return [sorted(level, key=lambda row: row.left) for level in levels]
 
 
-def belong_together(first: Row, second: Row) -> bool:
-    """Whether two pieces of one level are a single row with a wide gap in it."""
-    a, b = first.content, second.content
-    if not (a.tokens and b.tokens) or {a.role, b.role} & {Role.WORDS, Role.NOTE, Role.KEYWORD}:
-        return False
-    gap = second.left - first.right
-    if b.role == Role.OBJECTIVE or gap > 30:
-        return False
-    unfinished = a.role == Role.FRAGMENT or a.tokens[-1] in SIGNS
-    goes_on = b.tokens[0] in SIGNS and (b.tokens[0] != "-" or b.role == Role.FRAGMENT)
-    if a.role == Role.STATEMENT and not unfinished:
-        return gap < 2 and b.role == Role.FRAGMENT
-    if a.role == Role.OBJECTIVE:
-        return not is_keyword(first) and (unfinished or goes_on)
-    return goes_on or a.tokens[-1] in SIGNS or gap < 6 or (b.tokens[0] == "-" and gap < 12)
-
-
 def is_keyword(row: Row) -> bool:
     return row.role == Role.KEYWORD or row.content.outermost in [(sense,) for sense in SENSES]
 
@@ -102,13 +86,7 @@ def formulations(pages: Sequence[Sequence[Row]]) -> list[Block]:
         last = next((block for block in headed if _ends_page(block, rows)), None)
     for block in found:
         _prune(block)
-    found = [
-        block
-        for block in found
-        if not all(map(is_keyword, block.having(Role.OBJECTIVE)))
-        or block.having(Role.FRAGMENT)
-        or block.having(Role.STATEMENT)
-    ]
+    found = [block for block in found if not all(map(is_keyword, block.rows))]
     # A passing mention of an objective is no rival to a whole problem.
     whole = [block for block in found if block.having(Role.STATEMENT)]
     return whole or found or sorted(leftover, key=lambda block: -len(block.rows))[:1]
@@ -137,14 +115,15 @@ def _blocks(rows: Iterable[Row]) -> list[Block]:
 
 
 def _above(row: Row, blocks: Iterable[Block]) -> list[Block]:
-    return [
-        block
-        for block in blocks
-        if block.is_open
-        and row.top - block.bottom < _ROW_GAP
-        and block.overlap(row)
-        > (-1 if block.having(Role.STATEMENT) and not is_keyword(row) else -5)
-    ]
+    """The blocks that a row may go on. Keywords stand at the margin, and displayed rows do not."""
+
+    def slack(block: Block) -> float:
+        if all(map(is_keyword, block.rows)) or (row.role == Role.KEYWORD and row.left < block.left):
+            return _MARGIN
+        return 1 if block.having(Role.STATEMENT) else 5
+
+    near = (block for block in blocks if block.is_open and row.top - block.bottom < _ROW_GAP)
+    return [block for block in near if block.overlap(row) > -slack(block)]
 
 
 def _takes_objective(block: Block, row: Row) -> bool:
@@ -165,7 +144,7 @@ def _is_bound(row: Row) -> bool:
     """A domain, a simple bound or a quantifier."""
     outer = row.content.outermost
     plain = not {"+", r"\sum"}.intersection(outer)
-    ranges = r"\forall" in outer or r"\dots" in outer or r"\in" in outer
+    ranges = row.content.quantifies or r"\dots" in outer or r"\in" in outer
     listed = "=" in outer and "," in outer and outer[0] in "ijkt"
     return row.content.declares or ranges or listed or (plain and _compares(row))
 
@@ -179,7 +158,8 @@ def _adopted(block: Block, headed: Sequence[Block]) -> bool:
     statements = block.having(Role.STATEMENT)
     for owner in sorted(headed, key=block.distance):
         beside = block.top < owner.bottom and owner.top < block.bottom
-        if block.distance(owner) > _NEAR * (3 if beside else 1):
+        gap = max(block.top - owner.bottom, owner.top - block.bottom)
+        if gap > _NEAR or block.overlap(owner) < -(2 * _MARGIN if beside else _MARGIN):
             break
         if not owner.having(Role.STATEMENT) and block.letters() & owner.letters():
             owner.rows += block.rows
@@ -230,7 +210,8 @@ def _prune(block: Block) -> None:
                 if not _is_bound(row):
                     block.unsure.append(row)
             elif row.role == Role.FRAGMENT and not _is_wrapped(row, kept, levels[i + 1 :]):
-                if len(symbols(row.content.tokens)) > (i == len(levels) - 1):
+                is_stray = i == len(levels) - 1 and not row.content.words
+                if len(symbols(row.content.tokens)) > is_stray:
                     block.spurned.append(row)
                 continue
             kept.append(row)
@@ -242,6 +223,8 @@ def continues(previous: Row, row: Row) -> bool:
     a, b = previous.content, row.content
     if row.role in (Role.OBJECTIVE, Role.KEYWORD) or b.tokens[0] == SUBJECT_TO:
         return False
+    if a.role == b.role == Role.STATEMENT and a.tokens[-1] in RELATIONS:
+        return False  # two relations make no row, so the first has lost its right side
     if is_keyword(previous) or a.tokens[-1] in (*SIGNS, ",") or b.tokens[0] in (*RELATIONS, "+"):
         return True
     return b.tokens[0] in SIGNS and Role.FRAGMENT in (a.role, b.role)

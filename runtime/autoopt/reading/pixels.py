@@ -1,6 +1,6 @@
 """From a grey picture to what the two networks see, shared by training and inference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -52,6 +52,10 @@ class Line:
         return Line(
             points, float(digit), max(self.above, later.above), max(self.below, later.below)
         )
+
+    def between(self, left: float, right: float) -> "Line":
+        xs = np.linspace(left, max(right, left + 1), len(self.points))
+        return replace(self, points=np.array([(x, self.y(x)) for x in xs]))
 
     def outline(self, left: float, right: float, margin: float = 0) -> np.ndarray:
         """A polygon round the writing between two values of x. The margin is in digit heights."""

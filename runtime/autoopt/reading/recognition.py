@@ -14,7 +14,7 @@ Tokens = tuple[str, ...]
 
 LONGEST_LINE = 240  # digit heights
 _SETTLED = -0.05
-_LEGIBLE = -0.15  # log-probability for each token
+_LEGIBLE = -0.25  # log-probability for each token
 
 
 def _ids(tokens: Sequence[str]) -> Ids:

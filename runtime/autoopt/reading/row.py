@@ -54,6 +54,10 @@ class Row:
         return self.content.role
 
     @property
+    def is_sound(self) -> bool:
+        return self.role not in (Role.OBJECTIVE, Role.STATEMENT) or is_grammatical(self.content)
+
+    @property
     def box(self) -> Box:
         return self.sheet.box_of(self.line)
 

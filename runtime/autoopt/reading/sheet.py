@@ -20,7 +20,8 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
 _TRIAL_LINES = 4
-_LEGIBLE = 0.6
+_LEGIBLE = 0.4
+_AS_GIVEN = 1.5  # how much better a page must read before it is turned
 
 
 def in_parallel(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
@@ -59,7 +60,7 @@ class Sheet:
         for read in self.read(f.line for f in sorted(self.lines, key=promise)[-_TRIAL_LINES:]):
             tokens = read.best
             known = sum(token not in (vocabulary.UNKNOWN, vocabulary.NOTE) for token in tokens)
-            sure += known * math.exp(6 * read.scores[tokens] / (len(tokens) + 1))
+            sure += known * math.exp(3 * read.scores[tokens] / (len(tokens) + 1))
             total += max(len(tokens), read.line.length / 2, 4)
         return sure / max(total, 1), sure
 
@@ -87,7 +88,7 @@ def upright(grey: np.ndarray, page: int, models: Models) -> Sheet:
         sheet = Sheet(grey, turns, page, models)
         share, count = sheet.legibility()
         if best is None or count * share > most:
-            best, most = sheet, count * share
+            best, most = sheet, count * share * (1 if turns else _AS_GIVEN)
             if share > _LEGIBLE and count > 12:
                 break
     assert best is not None

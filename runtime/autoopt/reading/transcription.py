@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from autoopt.reading import layout, leftovers
-from autoopt.reading.content import Role
+from autoopt.reading.content import Role, may_constrain
 from autoopt.reading.doubts import row_doubts
 from autoopt.reading.layout import Block
 from autoopt.reading.row import Row
@@ -12,6 +12,7 @@ from autoopt.reading.vocabulary import SUBJECT_TO, UNKNOWN
 from autoopt.transcript import Alternative, Doubt, Origin, Span, Transcript
 
 BREAK = " \\\\\n"
+_LEFT_OUT = "This was left out, but may be part of the problem."
 _NEARBY = 6.0  # digit heights within which writing is shown as left out
 
 
@@ -29,8 +30,7 @@ def transcript(block: Block, others: Sequence[Row]) -> Transcript:
         doubts.append(Doubt(message, spans[row], row.box, (Alternative(""),)))
     end = Span(len(latex), len(latex))
     for row in block.spurned:
-        message = "This was left out, but may be part of the problem."
-        doubts.append(Doubt(message, end, row.box, (Alternative(BREAK + row.content.latex),)))
+        doubts.append(Doubt(_LEFT_OUT, end, row.box, (Alternative(BREAK + row.content.latex),)))
 
     left_out = []
     for sheet, same in itertools.groupby(block.rows, lambda row: row.sheet):
@@ -41,17 +41,19 @@ def transcript(block: Block, others: Sequence[Row]) -> Transcript:
             if row.sheet is sheet and part.distance(row) < _NEARBY:
                 left_out.append(row.box)
                 if row not in block.spurned and _may_be_a_row(row, part):
-                    doubts.append(Doubt("This could not be read, and was left out.", end, row.box))
+                    doubts.append(Doubt(_LEFT_OUT, end, row.box))
     origins = tuple(Origin(span, row.box) for row, span in spans.items())
     doubts.sort(key=lambda doubt: doubt.span)
     return Transcript(latex, tuple(doubts), origins, tuple(left_out))
 
 
 def _may_be_a_row(row: Row, block: Block) -> bool:
-    """Illegible writing on a level of its own, in among the rows."""
+    """Illegible writing on a level of its own among the rows, or a sentence that restricts them."""
     among = block.top < row.middle < block.bottom + 2 and block.overlap(row) > 4
     alone = not any(map(row.is_level_with, block.rows))
     unread = UNKNOWN in row.reading or row.recognition.scores[row.reading] < -4
+    if may_constrain(row.reading) and row.role == Role.WORDS:
+        return block.rows[0].middle < row.middle < block.bottom + 3 and block.overlap(row) > 0
     return among and alone and unread and row.middle > block.rows[0].middle + 3.5
 
 
@@ -69,7 +71,8 @@ def _sequence(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     keywords = [row for row in rows if row.content.tokens == (SUBJECT_TO,)]
     if simple and keywords:
         rows = [row for row in rows if row not in keywords]
-        rows.insert(last - first, keywords[0])
+        if not any(SUBJECT_TO in row.content.tokens for row in rows):
+            rows.insert(last - first, keywords[0])
     while len(rows) > 1 and rows[-1].role == Role.KEYWORD:
         rows.pop()
 
