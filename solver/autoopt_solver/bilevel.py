@@ -177,7 +177,7 @@ class _Game:
         return x
 
     def _add_cut(self, master: Builder, level: Level, x: np.ndarray) -> bool:
-        """The follower does as well as with its best response at `x`, wherever that is open to it."""
+        """The follower does as well as by its best response at `x`, wherever that is open."""
         best = self._respond(level, x)
         if (
             best.x is None

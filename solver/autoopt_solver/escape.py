@@ -71,7 +71,7 @@ def _fades(values: list[float]) -> bool:
 
 
 class _Walk:
-    """Where no straight ray fits: pin the largest variable at other sizes, and solve for the rest."""
+    """Where no straight ray fits: pin the largest variable at other sizes and solve again."""
 
     def __init__(self, problem: Problem, x: np.ndarray, run: Run) -> None:
         self._problem, self._x = problem, x

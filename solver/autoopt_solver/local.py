@@ -131,9 +131,9 @@ class RowLimits:
 
 
 def _with_dials(problem: Problem) -> tuple[Problem, bool]:
-    """The problem with two more variables: the amplitude of the objective's ripples, and its weight.
+    """The problem with two more variables: the height of the objective's ripples, and its weight.
 
-    Ripples are waves of many periods. At amplitude 0 what remains is the trend beneath them.
+    Ripples are waves of many periods. At height 0 what remains is the trend beneath them.
     """
     builder = Builder(problem)
     amplitude, weight = builder.variable(0, 1), builder.variable(1, _FIRM)

@@ -67,7 +67,7 @@ def _given_start(problem: Problem) -> list[np.ndarray]:
 
 
 def _start(problem: Problem) -> np.ndarray:
-    """The user's values, and elsewhere a point near the middle. Zeros and ties are often singular."""
+    """The user's values, or a point near the middle. Zeros and ties are often singular."""
     box = Box.around(problem.tightened, 2.0)
     middle = box.lower + (box.upper - box.lower) * np.linspace(0.55, 0.6, problem.size)
     return problem.clip(np.where(np.isnan(problem.start), middle, problem.start))
@@ -120,7 +120,7 @@ def _automatic(problem: Problem, run: Run, effort: float) -> Outcome:
 def _prove(
     problem: Problem, bobd: Bobd, prover: "Scip", outcome: Outcome, run: Run, effort: float
 ) -> Outcome:
-    """SCIP and BOBD take turns. BOBD follows even a proof, because SCIP's are occasionally wrong."""
+    """SCIP and BOBD take turns. BOBD follows even a proof, since SCIP's can be wrong."""
     for turn in _TURNS:
         began = run.work
         scale = min(abs(outcome.value), abs(outcome.value - problem.objective.offset))

@@ -32,7 +32,8 @@ def front(
     problem: Problem, objectives: list[Expr], run: Run, solve: Solve, plain: bool
 ) -> Front | Outcome:
     """The front, or the outcome that rules one out. `plain`: no followers and no robust rows."""
-    ends, method = [], ""
+    ends: list[np.ndarray] = []
+    method = ""
     for number, objective in enumerate(objectives, start=1):
         run.report("pareto")
         with run.muted():

@@ -15,7 +15,7 @@ from autoopt_solver.intake.model import Model
 from autoopt_solver.options import ModelError, Options
 from autoopt_solver.problem import Outcome, Problem, margin
 from autoopt_solver.run import Run
-from autoopt_solver.solution import TOLERANCE, FrontPoint, Ray, Solution, Split
+from autoopt_solver.solution import TOLERANCE, FrontPoint, Ray, Solution, Split, Status
 
 _MESSAGES = {
     "feasible": "This is the best point found. It is not proved to be optimal.",
@@ -45,7 +45,7 @@ def solve_model(source: Any, options: Options) -> Solution:
 
 
 def _optimise(model: Model, problem: Problem, run: Run) -> Outcome:
-    """Minimise over `problem`, which extends the model's own, under its followers and robust rows."""
+    """Minimise over `problem`, which extends the model's own, with followers and robust rows."""
 
     def with_followers(master: Problem) -> Outcome:
         if not model.leader.followers:
@@ -61,7 +61,7 @@ def _optimise(model: Model, problem: Problem, run: Run) -> Outcome:
     else:
         outcome = with_followers(problem)
     if outcome.status in ("optimal", "infeasible") and model.loses_points:
-        status = "no_solution_found" if outcome.x is None else "feasible"
+        status: Status = "no_solution_found" if outcome.x is None else "feasible"
         return replace(outcome, status=status, bound=-math.inf)
     return outcome
 

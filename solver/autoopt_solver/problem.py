@@ -68,11 +68,15 @@ def other_values(x: np.ndarray, indices: Iterable[int]) -> dict[int, float]:
     return {index: value for index, value in enumerate(x.tolist()) if index not in free}
 
 
-def excess(value: float, lower: float, upper: float) -> float:
-    """How far `value` lies outside its limits, beyond the rounding of a number of its size."""
+def excess(value: float, lower: float, upper: float, terms: float = 0.0) -> float:
+    """How far `value` lies outside its limits, beyond the rounding of a number of its size.
+
+    `terms` is the size of what was added up to give it. It counts in linear programs only, where a
+    point is vast only if the data are: elsewhere a search could drift out to where anything goes.
+    """
     if not math.isfinite(value):
         return INF
-    return max(0.0, max(lower - value, value - upper) - 4 * math.ulp(value))
+    return max(0.0, max(lower - value, value - upper) - 4 * math.ulp(value) - 1e-13 * terms)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +166,11 @@ class Problem:
         )
         for row, body in zip(self.rows, bodies, strict=True):
             if row.when is None or x[row.when] > 0.5:
-                worst = max(worst, excess(body, row.lower, row.upper))
+                over = excess(body, row.lower, row.upper)
+                if over > 0 and self.is_linear:
+                    terms = sum(abs(weight * x[term.data]) for weight, term in row.body.terms)
+                    over = excess(body, row.lower, row.upper, terms)
+                worst = max(worst, over)
         return value, float(worst)
 
     def clip(self, x: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def _accepted(outcome: Outcome, violation: float, proved: bool) -> Outcome:
 def _audit(
     problem: Problem, family: Robust, x: np.ndarray, run: Run
 ) -> tuple[float, bool, list[Row]]:
-    """The largest violation at `x`, whether it is proved the largest, and the rows that cut it off."""
+    """The largest violation at `x`, whether that is proved, and the rows that cut `x` off."""
     largest, proved, cuts = 0.0, True, []
     for row in family.rows:
         for over in row.excesses:

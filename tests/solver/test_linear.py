@@ -246,6 +246,22 @@ def test_the_unit_of_the_objective_does_not_matter(unit, whole):
         assert solution.sensitivity.rows["rows[3]"].shadow_price == approx(-unit, 1e-9, 0)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_sums_of_billions_are_not_rejected_for_their_rounding(seed):
+    a, b, c, d, w = np.random.default_rng(seed).uniform(0.1, 9, (5, 5)).round(2).tolist()
+
+    def best(size):
+        def function(*x):
+            rows = [np.dot(a[:3], x[:3]) == a[3] * x[3] + x[4], np.dot(b[:2], x[:2]) == b[2] * x[2]]
+            return -np.dot(w, x), [*rows, np.dot(c, x) <= 3 * size, np.dot(d, x) <= 4 * size]
+
+        solution = solve(build(function, [POSITIVE] * 5))
+        assert (solution.status, solution.method) == ("optimal", "highs")
+        return solution.objective / size
+
+    assert best(10.0 ** (10 + seed % 3)) == approx(best(1))
+
+
 def test_a_linear_program_imports_no_other_solver():
     program = """
 import sys

@@ -57,7 +57,10 @@ def test_a_closed_gap_is_a_proof(name):
 
 @pytest.mark.parametrize(
     "name",
-    ["g06", "g08", "g17", "g23", "g24", "hs15", "hs33", "hs71", "haverly2", "pressure_vessel", "synthes1", "reliability"],
+    [
+        *("g06", "g08", "g17", "g23", "g24", "hs15", "hs33", "hs71"),
+        *("haverly2", "pressure_vessel", "synthes1", "reliability"),
+    ],
 )
 def test_problems_from_the_literature_are_proved(name):
     make, best = _literature.PROBLEMS[name]

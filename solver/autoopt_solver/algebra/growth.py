@@ -36,12 +36,12 @@ def radii(expr: Expr, level: float) -> dict[int, float]:
     if any(floor.coef[-1] <= 0 for floor in floors.values()):
         return {}
     least = {
-        index: min(floor(np.append(abs(floor.deriv().roots()), 0.0)))
+        index: min(floor(np.append(np.abs(floor.deriv().roots()), 0.0)))
         for index, floor in floors.items()
     }
     room = level - sum(least.values())
     return {
-        index: 1.01 * abs((floor - least[index] - room).roots()).max() + 1e-6
+        index: 1.01 * np.abs((floor - least[index] - room).roots()).max() + 1e-6
         for index, floor in floors.items()
     }
 

@@ -98,8 +98,8 @@ class Batch:
         points = np.ascontiguousarray(points, dtype=float)
         values = np.empty((count, self._width))
         if values.size:
-            buffer.set_arg(0, memoryview(points.reshape(-1)))
-            buffer.set_res(0, memoryview(values.reshape(-1)))
+            buffer.set_arg(0, points.reshape(-1).data)
+            buffer.set_res(0, values.reshape(-1).data)
             trigger()
         self._run.work += 15 + count * self.cost
         return values

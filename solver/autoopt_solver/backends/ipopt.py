@@ -114,8 +114,8 @@ def _through_casadi(x: Any, f: Any, g: Any, options: dict[str, Any], poll: Any) 
         }
         result = start.copy()
         for name, array in arguments.items():
-            buffer.set_arg(solver.index_in(name), memoryview(array))
-        buffer.set_res(solver.index_out("x"), memoryview(result))
+            buffer.set_arg(solver.index_in(name), array.data)
+        buffer.set_res(solver.index_out("x"), result.data)
         trigger()
         stats = buffer.stats()
         # The count is left unset when Ipopt stops before its first iteration.

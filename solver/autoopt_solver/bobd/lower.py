@@ -109,7 +109,7 @@ class _Scan:
 
 
 class _Linear:
-    """The linear blocks of many members as one elastic program, since a call costs more than a solve."""
+    """The linear blocks of many members as one elastic program: a call costs more than a solve."""
 
     PENALTY = 1e4
     FAR = 1e9
@@ -159,7 +159,7 @@ class _Linear:
             data[:, size + count :],
         )
         scale = np.full((members, count), 1e-6)
-        np.maximum.at(scale, (slice(None), self._row_of), abs(entries))
+        np.maximum.at(scale.T, self._row_of, abs(entries).T)
         row_lower, row_upper = ((limit - offsets) / scale for limit in self._limits(points))
 
         def stacked(own: np.ndarray, elastic: np.ndarray | float) -> np.ndarray:

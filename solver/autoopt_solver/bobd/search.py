@@ -160,7 +160,7 @@ class Search:
         return result
 
     def _sweep(self, budget: float) -> None:
-        """Move the best member along each upper variable in turn, over all its range, while it gains.
+        """Move the best member over the range of each upper variable in turn, while it gains.
 
         Breeding seldom lands one variable in a narrow basin while it leaves the others in theirs.
         """

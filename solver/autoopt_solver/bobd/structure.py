@@ -108,7 +108,7 @@ def _culprits(
     """The variables that make a block hard, worst first. None if it is easy."""
     if block.is_scalar:
         return []
-    blame: dict[int, float] = Counter()
+    blame: dict[int, float] = defaultdict(float)
     for term in block.offenders(curvature):
         for index in term.variables - upper:
             blame[index] += 1
@@ -119,7 +119,7 @@ def _culprits(
     links = [term.variables - upper for _, term in block.terms]
     links += [row.variables - upper for row in block.rows]
     degree = Counter(index for link in links for index in link)
-    score = Counter(blame)
+    score = defaultdict(float, blame)
     for link in links:
         if len(link) > 1:
             share = 0.9 * sum(1 / degree[i] for i in sorted(link) if i in blame) / (len(link) - 1)

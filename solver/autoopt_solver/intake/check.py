@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from pyomo.core import Block, Constraint, Objective, SOSConstraint
-from pyomo.core.expr.numeric_expr import Expr_ifExpression
+from pyomo.core.expr.numeric_expr import Expr_ifExpression, NegationExpression, SumExpression
 from pyomo.core.expr.numvalue import native_types, value
 
 from autoopt_solver.intake.model import (
@@ -35,6 +35,7 @@ class Check:
     def __init__(self, model: Model, x: np.ndarray) -> None:
         point = x.tolist()
         self._values = {id(var): point[i] for i, var in model.variables.items()}
+        self._is_linear = model.problem.is_linear
         self.objectives: list[float] = []
         self.activities: dict[str, tuple[float, float, float]] = {}
         """Each constraint's lower limit, value and upper limit."""
@@ -73,7 +74,10 @@ class Check:
         for constraint in active(block, Constraint):
             lower, body, upper = limits(constraint)
             activity = self._number(body)
-            violations.append(excess(activity, lower, upper))
+            over = excess(activity, lower, upper)
+            if over > 0 and self._is_linear:
+                over = excess(activity, lower, upper, self._size(body))
+            violations.append(over)
             if record:
                 self.activities[constraint.name] = (lower, activity, upper)
         for sos in active(block, SOSConstraint):
@@ -82,8 +86,8 @@ class Check:
         for pair in active(block, "Complementarity"):
             violations.append(self._best_case(complementarity_cases(pair)))
         for disjunction in active(block, "Disjunction"):
-            chosen = sum(self._number(d.binary_indicator_var) for d in disjunction.disjuncts)
-            violations.append(excess(chosen, 1, 1 if disjunction.xor else math.inf))
+            count = sum(self._number(d.binary_indicator_var) for d in disjunction.disjuncts)
+            violations.append(excess(count, 1, 1 if disjunction.xor else math.inf))
         chosen = [d for d in active(block, "Disjunct") if self._number(d.binary_indicator_var)]
         violations += [self._block(b, leading, record) for b in [*chosen, *active(block, Block)]]
         return max(violations)
@@ -120,6 +124,12 @@ class Check:
             safety = NormalDist().inv_cdf(block.at_least) * deviation
             worst = max(worst, excess(probes[0], lower + safety, upper - safety))
         return worst
+
+    def _size(self, expr: Any) -> float:
+        """The sum of the sizes of the terms."""
+        if isinstance(expr, SumExpression | NegationExpression):
+            return sum(map(self._size, expr.args))
+        return abs(self._number(expr))
 
     def _number(self, expr: Any) -> float:
         try:
