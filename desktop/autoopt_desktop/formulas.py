@@ -83,11 +83,9 @@ class Layout:
         scale = size / EM
         self._cuts = [0.0]
         # A row that is only a little too long looks better a little smaller.
-        if wrap and formula.width * scale * 0.82 > room:
-            for place, following in pairwise((*formula.breaks, formula.width)):
-                indent = _INDENT * (len(self._cuts) > 1)
-                if (following - self._cuts[-1] + indent) * scale > room and place > self._cuts[-1]:
-                    self._cuts.append(place)
+        if wrap and formula.width * scale * 0.86 > room:
+            while cut := _next_cut(formula, self._cuts[-1], room / scale):
+                self._cuts.append(cut)
         self._cuts.append(formula.width)
         widest = max(end - start + _INDENT * (start > 0) for start, end in pairwise(self._cuts))
         self._scale = min(scale, max(room, 1) / max(widest, 1))
@@ -115,6 +113,17 @@ class Layout:
                 painter.setClipRect(piece, Qt.ClipOperation.IntersectClip)
             renderer.render(painter, QRectF(0, 0, formula.width, height))
             painter.restore()
+
+
+def _next_cut(formula: Formula, start: float, room: float) -> float | None:
+    """Where the line that begins at `start` ends: as late as fits, and after a clause if it can."""
+    end = start + room - _INDENT * (start > 0)
+    later = [place for place in formula.breaks if place > start]
+    if formula.width <= end or not later:
+        return None
+    fitting = [place for place in later if place <= end]
+    clauses = [place for place in fitting if formula.breaks[place]]
+    return (clauses or fitting or later[:1])[-1]
 
 
 def draw_in(

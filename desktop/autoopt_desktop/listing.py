@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from autoopt import Result
 from autoopt.result import Row
-from autoopt.transcript import Span
+from autoopt.transcript import Doubt, Span
 from autoopt_desktop import geometry
 
 MOST_ROWS = 300  # that are typeset; the LaTeX has them all
@@ -32,16 +32,19 @@ class ModelRow:
     statements: int = 1  # that it stands for
 
 
+def placed_doubts(model: Result) -> list[Doubt]:
+    """A doubt about the whole model is not marked in it, where it would hide the others."""
+    return [doubt for doubt in model.doubts if doubt.span != (0, len(model.latex))]
+
+
 def rows_of(model: Result, most: int = MOST_ROWS) -> list[ModelRow]:
     """A picture whose reading makes no model is listed as it was read, to show what is wrong."""
     tags = [(model.error_span, "fix", "bad")]
     tags += [(item.span, "conflict", "bad") for item in model.conflict[:most]]
-    tags += [(doubt.span, "check", "warn") for doubt in model.doubts]
+    tags += [(doubt.span, "check", "warn") for doubt in placed_doubts(model)]
     constraints = model.sensitivity.constraints if model.sensitivity else ()
     binding = {c.row for c in constraints[: 4 * most] if c.binding}
-    stated = model.rows or tuple(
-        Row(model.latex[slice(*origin.span)], origin.span) for origin in model.origins if origin.box
-    )
+    stated = model.rows or _as_read(model)
     found: list[ModelRow] = []
     for item, statements in _gathered(stated[:_MOST_STATEMENTS]):
         if len(found) == most:
@@ -57,6 +60,16 @@ def rows_of(model: Result, most: int = MOST_ROWS) -> list[ModelRow]:
     if more := len(stated) - sum(item.statements for item in found):
         found.append(ModelRow("", rf"\text{{and {more:,} more}}", None, statements=more))
     return found
+
+
+def _as_read(model: Result) -> tuple[Row, ...]:
+    """The rows of a picture, each up to the next, so that what was typed between them shows."""
+    starts = sorted(origin.span.start for origin in model.origins if origin.box)
+    rows = []
+    for start, end in pairwise([0, *starts[1:], len(model.latex)] if starts else []):
+        if latex := model.latex[start:end].rstrip().removesuffix("\\\\"):
+            rows.append(Row(latex, Span(start, start + len(latex))))
+    return tuple(rows)
 
 
 def _gathered(rows: tuple[Row, ...]) -> Iterator[tuple[Row, int]]:

@@ -63,7 +63,7 @@ class Formula:
     width: float
     ascent: float
     descent: float
-    breaks: tuple[float, ...]  # where a line may end
+    breaks: dict[float, bool]  # where a line may end, and whether a clause ends there
 
 
 # The engine reads and solves.

@@ -14,11 +14,11 @@ from autoopt.wording import number
 from autoopt_desktop import geometry, theme
 from autoopt_desktop.geometry import Point
 from autoopt_desktop.messages import Line, Region
+from autoopt_desktop.status import plain
 from autoopt_desktop.theme import Colours
 from autoopt_desktop.views.parts import BOLD, line_pen, rounded
 
 _Align = Qt.AlignmentFlag
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
@@ -91,12 +91,6 @@ def limits(points: Sequence[Point]) -> tuple[Point, Point]:
     return (ends[0][0], ends[1][0]), (ends[0][1], ends[1][1])
 
 
-def plain_name(name: str) -> str:
-    base, _, script = name.partition("_")
-    script = script.strip("{}")
-    return base + script.translate(_SUBSCRIPTS) if script.isdecimal() else name.replace("\\", "")
-
-
 def paint_region(
     painter: QPainter,
     rect: QRectF,
@@ -106,7 +100,7 @@ def paint_region(
     conflict: Sequence[Span | None] = (),
 ) -> Axes:
     axes = Axes.within(rect, region.low, region.high)
-    axes.paint(painter, colours, (plain_name(region.names[0]), plain_name(region.names[1])))
+    axes.paint(painter, colours, (plain(region.names[0]), plain(region.names[1])))
     painter.save()
     painter.setClipRect(axes.area)
     area = axes.path(region.areas)

@@ -48,6 +48,17 @@ class Draft:
     confirmed: tuple[str, ...] = ()  # the marks of the parser's doubts, which every solve raises
     words_at: int = 0  # where a word problem starts in the problem's text
 
+    def extent(self, page: int) -> Box | None:
+        """The part of a sheet that the formulation covers."""
+        boxes = [o.box for o in self.transcript.origins if o.box and o.box.page == page]
+        return geometry.around(boxes) if boxes else None
+
+    def close_up(self, page: int, size: geometry.Size) -> Box:
+        """That part with a margin, or the whole sheet."""
+        box = self.extent(page) or geometry.whole(size)
+        pad = max(box.right - box.left, box.bottom - box.top) // 10
+        return geometry.clip(geometry.grown(box, pad, pad), size)
+
     def with_cells(self, symbol: str, cells: Cells) -> "Draft":
         data = {key: value for key, value in self.data.items() if key != symbol}
         return replace(self, data=data, tables=self.tables | {symbol: cells})

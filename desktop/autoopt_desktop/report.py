@@ -5,9 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QBuffer, QDate, QLocale, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPageSize, QPainter, QPdfWriter
 
+from autoopt.cli.typeset import typeset
 from autoopt.wording import number
 from autoopt_desktop import formulas, geometry, plots, status, tabular, theme
-from autoopt_desktop.listing import rows_of
+from autoopt_desktop.listing import placed_doubts, rows_of
 from autoopt_desktop.messages import Formula
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
@@ -24,11 +25,15 @@ class Report:
 
     def __init__(self, session: Session) -> None:
         problem, result = session.problem, session.current_result
-        assert problem and result
+        assert problem and problem.draft and result
         self._typesetter = session.typesetter
         self._title = problem.name or "Optimization problem"
         self._result, self._region = result, session.region
-        self._pictures = [shown for s in problem.sheets if (shown := session.previews.get(s))]
+        self._pictures = [
+            shown.image.copy(shown.part(problem.draft.close_up(page, shown.size)).toRect())
+            for page, sheet in enumerate(problem.sheets)
+            if (shown := session.previews.get(sheet))
+        ]
         self._rows = rows_of(result, _MOST_LINES)
         self._answer = tabular.of_answer(result)
         self._reports = tabular.of_sensitivity(result.sensitivity)
@@ -73,7 +78,12 @@ class Report:
         self._text(room, verdict, 24, getattr(_INK, tone), bold=True)
         self._text(room, status.sentence(result), 13)
         if result.doubts:
-            listed = " ".join(doubt.message for doubt in result.doubts[:3])
+            listed = " ".join(
+                f"“{typeset(result.latex[slice(*doubt.span)])[:40]}”: {doubt.message}"
+                if doubt in placed_doubts(result)
+                else doubt.message
+                for doubt in result.doubts[:3]
+            )
             self._text(room, f"{status.caution(result)} {listed}"[:500], 12, _INK.warn)
 
         model, source = self._columns(room, 0.4)
@@ -147,12 +157,12 @@ class Report:
         if not self._pictures:
             text = self._result.text
             self._text(room, text if len(text) < 1000 else f"{text[:1000]}…", 11)
-        for shown in self._pictures:
-            whole, height = geometry.whole(shown.size), 220 / len(self._pictures)
+        for image in self._pictures:
+            whole = geometry.whole((image.width(), image.height()))
+            height = 200 / len(self._pictures)
             placement = geometry.fit(whole, (room.left(), room.top(), room.width(), height), 1)
             target = QRectF(*placement.to_widget(whole))
             target.moveTopLeft(room.topLeft())
-            image = shown.image
             if image.width() > 3 * target.width():
                 smooth = Qt.TransformationMode.SmoothTransformation
                 image = image.scaledToWidth(max(int(3 * target.width()), 1), smooth)

@@ -208,6 +208,8 @@ class Session(QObject):
             if problem.sheets or problem.text.strip():
                 self.activity = "Reading" if problem.unread else "Solving"
                 self.activity = "Translating" if rewrite else self.activity
+                if problem.unread != "sheets":  # megabytes that each keystroke need not send
+                    problem = replace(problem, sheets=())
                 request = Solve(problem, self.settings.options(), rewrite)
                 self._job = self.engine.submit(request, self._receive)
             else:

@@ -3,6 +3,7 @@
 import re
 
 from autoopt import Progress, Result
+from autoopt.cli.typeset import typeset
 from autoopt.wording import count, headline, number
 
 LOST = "The process doing this work ended unexpectedly. Nothing else was lost: try again."
@@ -19,6 +20,7 @@ _LABELS = {
     "error": ("Not solved", "bad"),
 }
 _STOPS = {"interrupted": "The search was stopped.", "time_limit": "The time limit was reached."}
+_SYMBOL = re.compile(r"(\\[a-zA-Z]+(\{\w+\})?|\b[a-zA-Z](?=_))(_(\{[^{}]*\}|\w\b))?")
 METHOD_NAMES = {
     "auto": "Automatic",
     "bobd": "BOBD",
@@ -27,6 +29,11 @@ METHOD_NAMES = {
     "scip": "SCIP",
     "ga": "Genetic algorithm",
 }
+
+
+def plain(text: str) -> str:
+    """With the symbols in it as Unicode and not as LaTeX, such as λ₁."""
+    return _SYMBOL.sub(lambda symbol: typeset(symbol[0]), text)
 
 
 def is_provisional(result: Result) -> bool:
@@ -72,7 +79,7 @@ def cut_short(trace: list[Progress]) -> str:
 
 def sentence(result: Result) -> str:
     """The library's headline, with what a person would ask next."""
-    parts = [headline(result)]
+    parts = [plain(headline(result)) if result.status == "needs_data" else headline(result)]
     if is_provisional(result):
         parts = [f"If the reading is right, {parts[0][0].lower()}{parts[0][1:]}"]
     if result.stopped:

@@ -300,6 +300,7 @@ class MainWindow(QMainWindow):
             self.camera.captured.connect(self._take_photo)
             self.camera.dismissed.connect(self._enter)
             self.pages.addWidget(self.camera)
+        self.notice.hide()
         self.pages.setCurrentWidget(self.camera)
 
     def _take_photo(self, image: QImage) -> None:

@@ -6,7 +6,7 @@ from PIL import Image
 from autoopt.transcript import Box, Span
 from autoopt_desktop import geometry
 from autoopt_desktop.problem import Sheet, difference
-from autoopt_desktop.tasks.pictures import encoded, picture_of
+from autoopt_desktop.tasks.pictures import Sheets, encoded
 
 
 @pytest.mark.parametrize("scale", [1, 1.25, 1.5, 2, 3])
@@ -41,7 +41,7 @@ def test_any_run_of_crops_and_turns_shows_what_was_dragged_over(seed):
             left, top, right, bottom = (chance.randrange(4) for _ in range(4))
             part = Box(left, top, shown.width - right, shown.height - bottom)
             sheet, shown = sheet.cropped(part, shown.size), shown.crop(part[:4])
-        assert (picture_of(sheet).size, picture_of(sheet).tobytes()) == (
+        assert (Sheets([sheet]).page(0).size, Sheets([sheet]).page(0).tobytes()) == (
             shown.size,
             shown.tobytes(),
         )

@@ -165,6 +165,14 @@ def test_of_text_and_a_picture_together_the_one_that_was_copied_is_taken(
     assert user.settle().objective == pytest.approx(objective)
 
 
+def test_a_reading_that_makes_no_model_is_listed_with_its_faulty_row(user, picture):
+    user.solve(picture)
+    assert user.retype(user.window.model.editor, "60", "(60").status == "error"
+    rows = user.window.model.rows.rows
+    assert [row.tag for row in rows] == ["", "", "fix", "", ""]
+    assert rows[2].latex.strip().endswith("(60")
+
+
 def test_a_picture_that_cannot_be_read_can_be_typed_in(user, picture):
     picture.fill(Qt.GlobalColor.white)
     assert user.solve(picture).status == "error"

@@ -27,6 +27,7 @@ def area(rings):
     [
         ("max 3x + 5y st x <= 4, 2y <= 12, 3x + 2y <= 18, x >= 0, y >= 0", 21),
         ("max x + y st x + 1000y <= 5000, x >= 0, y >= 0", 12_500),
+        ("max x + y st x + 0y <= 2, 0x + y <= 3, x >= 0, y >= 0", 6),
         ("max x + y st x^2 + y^2 <= 100", 314.16),
         (r"\max x \text{ s.t. } |x - 50| + |y| \le 1", 2),
         (r"\max x + y \text{ s.t. } y \le \sqrt{x}, \; x \le 9, \; y \ge 0", 18),
@@ -69,6 +70,19 @@ def test_a_long_row_is_wrapped_at_its_signs_and_not_shrunk():
     assert wrapped.size.width() <= 300
     assert wrapped.baseline == one_line.baseline
     assert len(typeset(r"\frac{a + b}{c} - x_{i + 1} \le 4").breaks) == 2
+
+
+def test_a_sign_is_spaced_as_a_sign_and_a_matrix_takes_a_script():
+    assert typeset(r"x \ge -5").width < typeset(r"x \ge 5").width + typeset("-").width
+    assert typeset(r"\begin{bmatrix} 1 \\ -1 \end{bmatrix}^{\top} x")
+
+
+def test_the_plot_shows_why_there_is_no_optimum():
+    clash = region("min x st x + y <= 2, x + y >= 3, x - y <= 9")
+    assert (len(clash.clashes), clash.areas) == (2, [])
+    (x, y), (far_x, far_y) = region("max x st x - y <= 1, y - x <= 1").escape
+    assert far_x - x == pytest.approx(far_y - y)
+    assert far_x > x
 
 
 @pytest.mark.parametrize("latex", [r"\frac{1}{", r"x \nonsense y", "x^" * 500])

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QPushButton, QWidget
 
 import autoopt
 from autoopt import translator
+from autoopt.examples import EXAMPLES
 from autoopt.inference import Models
 from autoopt_desktop import theme
 from autoopt_desktop.listing import rows_of
@@ -146,6 +147,14 @@ def test_a_word_problem_shows_its_entities_and_its_latex_can_be_corrected(user):
     assert result.objective == pytest.approx(300)
     assert {"120", "90", "maximize"} <= set(user.marked(user.window.source.text))
     assert user.retype(user.window.model.editor, "120", "100").objective < 300
+
+
+def test_the_entities_of_a_later_word_problem_are_marked_in_its_own_text(user):
+    first = EXAMPLES["words"].path.read_text()
+    user.solve(f"1. {first}\n2. {first.replace('120', '100')}")
+    user.press("Ctrl+]")
+    assert user.settle().objective < 300
+    assert {"100", "90"} <= set(user.marked(user.window.source.text))
 
 
 def test_one_of_several_formulations_is_picked(user):

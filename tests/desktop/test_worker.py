@@ -27,7 +27,7 @@ def test_a_search_is_shown_live_and_stop_keeps_its_best_point(user, monkeypatch)
     answer = user.window.answer
     user.wait_until(lambda: answer.search.isVisible() and answer.upper_level.isVisible())
     assert "x" in answer.upper_level.text()
-    assert user.window.model.rows.rows
+    user.wait_until(lambda: user.window.model.rows.rows)
     best = status.best_so_far(user.session.trace)
     user.click(answer.stop)
     result = user.settle()

@@ -36,7 +36,7 @@ def evaluate(node: Any, grids: dict[int, np.ndarray]) -> Any:
     """`grids` holds the values of each variable by its id. What is undefined gives NaN."""
     if id(node) in grids:
         return grids[id(node)]
-    if expr.is_fixed(node):
+    if not expr.is_potentially_variable(node):
         return np.float64(value(node))
     if not node.is_expression_type():
         raise UnplottableError

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLabel, QStackedWidget, QTabBar, QVBoxL
 
 from autoopt import Result
 from autoopt.wording import number
-from autoopt_desktop import icons, plots, status, tabular
+from autoopt_desktop import icons, status, tabular
 from autoopt_desktop.commands import Commands
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
@@ -28,7 +28,7 @@ def _show(label: QLabel, text: str) -> None:
 
 
 def _names(names: tuple[str, ...]) -> str:
-    listed = ", ".join(map(plots.plain_name, names[:_MOST_NAMES])) or "none"
+    listed = ", ".join(map(status.plain, names[:_MOST_NAMES])) or "none"
     more = len(names) - _MOST_NAMES
     return f"{listed} and {more:,} more" if more > 0 else listed
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from autoopt.result import Parameter
-from autoopt_desktop import cells, theme
+from autoopt_desktop import cells, status, theme
 from autoopt_desktop.problem import Cells
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
@@ -32,7 +32,7 @@ def describe(parameter: Parameter) -> str:
     if parameter.kind != "array":
         return _KINDS.get(parameter.kind, "")
     sizes = zip(parameter.shape, parameter.sizes, strict=True)
-    extent = " × ".join(str(size or name).replace("\\", "") for name, size in sizes)
+    extent = " × ".join(status.plain(str(size or name)) for name, size in sizes)
     return f"{extent} values" + (", each after its indices" if len(parameter.shape) > 2 else "")
 
 

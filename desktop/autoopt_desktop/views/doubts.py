@@ -101,6 +101,8 @@ class Choice(QPushButton):
             foot = QRectF(0, face.bottom(), self.width(), self.height() - face.bottom() - 4)
             kept = self._latex and not self._number
             caption = f"Keep · {self._keys}" if kept else self._keys
+            if painter.fontMetrics().horizontalAdvance(caption) > self.width() - 12:
+                caption = "Keep" if kept else caption
             painter.drawText(foot, Qt.AlignmentFlag.AlignCenter, caption)
 
 

@@ -22,6 +22,7 @@ from autoopt import Result
 from autoopt.transcript import Span
 from autoopt_desktop import theme
 from autoopt_desktop.intake import MOST_CHARACTERS, is_text
+from autoopt_desktop.listing import placed_doubts
 from autoopt_desktop.problem import difference
 
 _MOST_MARKS = 400
@@ -41,7 +42,7 @@ def model_marks(model: Result | None, selection: Span | None) -> list[Mark]:
         return []
     marks = [Mark(item.span, "bad", "fill") for item in model.conflict if item.span]
     marks += [Mark(selection, "accent", "fill")] if selection else []
-    marks += [Mark(doubt.span, "warn", "wave") for doubt in model.doubts]
+    marks += [Mark(doubt.span, "warn", "wave") for doubt in placed_doubts(model)]
     return marks + ([Mark(model.error_span, "bad", "wave")] if model.error_span else [])
 
 
@@ -79,6 +80,7 @@ class Editor(QTextEdit):
         if prose == self._prose:
             return
         self._prose = prose
+        self._fit_colouring(len(self._text))
         self.setFont(theme.font(1.08) if prose else theme.fixed_font())
         # A row of mathematics that wraps is indented, so that it does not look like two.
         look, indent = QTextBlockFormat(), 0 if prose else 16
@@ -165,7 +167,7 @@ class Editor(QTextEdit):
 
     def _fit_colouring(self, length: int) -> None:
         quiet, self._quiet = self._quiet, True
-        document = self.document() if length <= _MOST_COLOURED else None
+        document = self.document() if length <= _MOST_COLOURED and not self._prose else None
         if self._commands.document() is not document:
             self._commands.setDocument(document)
         self._quiet = quiet

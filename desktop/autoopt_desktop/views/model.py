@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QSplitter
 
 from autoopt.transcript import Span, Suggestion
+from autoopt_desktop import status
 from autoopt_desktop.commands import Commands
 from autoopt_desktop.session import Session
 from autoopt_desktop.views import parts
@@ -39,7 +40,7 @@ class ModelPane(parts.Card):
         split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         split.addWidget(parts.page(column(self.rows, self._empty, self.suggestions)))
         split.addWidget(self._latex)
-        split.setSizes([330, 210])
+        split.setSizes([310, 230])
         self.body.addWidget(split, 1)
 
         self.chooser.activated.connect(session.choose)
@@ -86,7 +87,7 @@ class ModelPane(parts.Card):
                 apply = parts.button("Apply", partial(self._apply, suggestion))
                 apply.setAccessibleDescription(suggestion.message)
                 self.suggestions.addWidget(
-                    parts.Banner("idea", "accent", suggestion.message, apply)
+                    parts.Banner("idea", "accent", status.plain(suggestion.message), apply)
                 )
         self.mark()
 
@@ -109,5 +110,5 @@ class ModelPane(parts.Card):
         changes = [(key, "a variable", "Give it data", "parameter") for key in symbols.variables]
         changes += [(p.symbol, "data", "Solve for it", "variable") for p in symbols.parameters]
         for key, now, verb, role in changes[:_MOST_SYMBOLS]:
-            text = f"{key.replace('&', '&&')} is {now}\t{verb}"
+            text = f"{status.plain(key).replace('&', '&&')} is {now}\t{verb}"
             self.roles.addAction(text, partial(self._session.cast, key, role))

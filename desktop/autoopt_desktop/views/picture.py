@@ -20,7 +20,6 @@ from autoopt.transcript import Box, Doubt, Span
 from autoopt_desktop import geometry, theme
 from autoopt_desktop.geometry import Placement, Point, Room
 from autoopt_desktop.previews import Shown
-from autoopt_desktop.problem import Draft
 from autoopt_desktop.session import Session
 from autoopt_desktop.views.parts import BOLD, line_pen, rounded
 
@@ -36,12 +35,6 @@ _STEPS = {
 # Marks lie on the picture, which is the same in both themes.
 _MARKS = theme.LIGHT
 _DOUBT, _POINTED = "#f59e0b", "#e07800"
-
-
-def extent(draft: Draft, page: int) -> Box | None:
-    """The part of a sheet that a formulation covers."""
-    boxes = [o.box for o in draft.transcript.origins if o.box and o.box.page == page]
-    return geometry.around(boxes) if boxes else None
 
 
 class _Band(NamedTuple):
@@ -153,9 +146,8 @@ class PictureView(QWidget):
             is_wanted = at is None or page == int(at.y() / self.height() * len(problem.sheets))
             if is_wanted and (shown := self._session.previews.get(sheet)):
                 part = geometry.whole(shown.size)
-                if self._zoomed and problem.draft and (box := extent(problem.draft, page)):
-                    pad = max(box.right - box.left, box.bottom - box.top) // 10
-                    part = geometry.clip(geometry.grown(box, pad, pad), shown.size)
+                if self._zoomed and problem.draft:
+                    part = problem.draft.close_up(page, shown.size)
                 room = (
                     _MARGIN,
                     _MARGIN + page * height,
@@ -223,7 +215,7 @@ class PictureView(QWidget):
                 rounded(painter, rect(doubt.box), 3, theme.tint(_DOUBT, 0.18), pen)
         if len(problem.drafts) > 1:
             for index, draft in enumerate(problem.drafts):
-                if whole := extent(draft, page):
+                if whole := draft.extent(page):
                     self._paint_number(painter, rect(whole, 5), index, index == problem.chosen)
 
     def _paint_number(self, painter: QPainter, rect: QRectF, index: int, chosen: bool) -> None:
@@ -265,7 +257,7 @@ class PictureView(QWidget):
         things: list[tuple[Doubt | Span | int, Box | None]] = [
             *((doubt, doubt.box) for doubt in self._doubts()),
             *self._rows(page),
-            *((index, extent(draft, page)) for index, draft in enumerate(problem.drafts)),
+            *((index, draft.extent(page)) for index, draft in enumerate(problem.drafts)),
         ]
         reach = round(3 / placement.scale)
         for thing, box in things:

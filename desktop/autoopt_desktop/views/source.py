@@ -13,7 +13,7 @@ from autoopt_desktop.views.data import DataPanel
 from autoopt_desktop.views.doubts import DoubtCard
 from autoopt_desktop.views.editor import Editor, Mark, model_marks
 from autoopt_desktop.views.parts import STRETCH, column, row
-from autoopt_desktop.views.picture import PictureView, extent
+from autoopt_desktop.views.picture import PictureView
 
 _INVITATION = """Type or paste a problem:
 
@@ -116,9 +116,10 @@ class SourcePane(parts.Card):
         problem = self._session.problem
         if not (problem and problem.sheets and problem.draft):
             return
-        shown, box = self._session.previews.get(problem.sheets[0]), extent(problem.draft, 0)
+        shown, box = self._session.previews.get(problem.sheets[0]), problem.draft.extent(0)
         if shown and box and self._framed != (problem.sheets, problem.chosen):
             is_picked = len(problem.drafts) == 1 or self._framed[0] == problem.sheets
+            is_picked |= len(problem.sheets) > 1
             self._framed = problem.sheets, problem.chosen
             share = max(
                 (box.right - box.left) / shown.size[0], (box.bottom - box.top) / shown.size[1]
