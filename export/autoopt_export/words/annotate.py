@@ -159,7 +159,9 @@ class _Matcher:
             at_limit[limit].append(row)
 
         objective = fields["obj_declaration"]
-        terms = [(name, text, "o", None) for name, text in objective.get("terms", {}).items()]
+        terms: list[tuple[str, str, str, range | None]] = [
+            (name, text, "o", None) for name, text in objective.get("terms", {}).items()
+        ]
         for letter, (limit, rows) in zip("abcdefghijklm", at_limit.items(), strict=False):
             codes[limit] = self._limit_code(rows, letter, everyone)
             terms += [

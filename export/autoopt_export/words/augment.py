@@ -58,7 +58,7 @@ def _synonyms() -> tuple[re.Pattern[str], dict[str, list[str]]]:
 
 def loose_constraints(problems: Iterable[str]) -> list[str]:
     """The sentences that speak of two variables at most and of no rate: they fit any problem."""
-    found = []
+    found: list[str] = []
     for problem in problems:
         head, _, text = problem.partition(" | ")
         if head.startswith(("max", "min")) and "[v2" not in text:

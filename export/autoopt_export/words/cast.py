@@ -37,8 +37,8 @@ _CASH_NOUNS = {
     "revenue": "revenue, revenue, income, earnings, sales",
     "interest": "return, return, interest, yield",
 }
-_LABELS = ("A B C D E F", "A B C D E F", "1 2 3 4 5 6", "X Y Z W V U", "I II III IV V VI")
-_LABELS += ("alpha beta gamma delta omega zeta", "P Q R S T U", "M1 M2 M3 M4 M5 M6")
+_LABELS = ["A B C D E F", "A B C D E F", "1 2 3 4 5 6", "X Y Z W V U", "I II III IV V VI"]
+_LABELS += ["alpha beta gamma delta omega zeta", "P Q R S T U", "M1 M2 M3 M4 M5 M6"]
 _WHOLE_UNITS = {"bag", "can", "bottle", "batch", "case", "box", "jar", "package", "pair", "roll"}
 _WHOLE_UNITS |= {"packet", "sack", "session", "run", "shift", "cycle", "plot", "plate", "bowl"}
 

@@ -47,9 +47,10 @@ def train(arguments: list[str]) -> None:
     teacher.add_argument(
         "--encoders", nargs="+", metavar="NAME:FROZEN:DEPTH", help="instead of the three"
     )
+    teacher.add_argument("--start", type=Path, help="teacher.pt, to go on from")
     teacher.add_argument("--further", type=int, default=450, help="model-written problems to add")
-    teacher.add_argument("--epochs", type=int, default=4, help="passes over the training split")
-    teacher.add_argument("--rate", type=float, default=1e-4, help="the peak learning rate")
+    teacher.add_argument("--epochs", type=int, default=5, help="passes over the training split")
+    teacher.add_argument("--rate", type=float, default=1.5e-4, help="the peak learning rate")
 
     student = networks.add_parser("student", help="the shipped network", formatter_class=layout)
     student.set_defaults(run=_train_student)
@@ -65,6 +66,7 @@ def train(arguments: list[str]) -> None:
     )
     student.add_argument("--words", type=int, default=12_000, help="in a batch")
     student.add_argument("--rate", type=float, default=2.5e-4, help="the peak learning rate")
+    student.add_argument("--dropout", type=float, default=0.0, help="0.1 suits a long run")
     student.add_argument("--workers", type=int, default=1, help="processes that generate problems")
     student.add_argument("--seed", type=int, default=0, help="change it when you resume")
     args = parser.parse_args(arguments)
@@ -74,6 +76,7 @@ def train(arguments: list[str]) -> None:
 def _train_teacher(args: argparse.Namespace) -> None:
     import torch
 
+    from autoopt_export.checkpoints import load_checkpoint
     from autoopt_export.words.sources import further_records
     from autoopt_export.words.teacher import ENCODERS, Teacher, train_teacher
 
@@ -83,7 +86,10 @@ def _train_teacher(args: argparse.Namespace) -> None:
         read_split(args.data, "dev"),
     )
     torch.manual_seed(0)
-    train_teacher(Teacher(args.encoders or ENCODERS), *splits, args.out, args.epochs, args.rate)
+    teacher = Teacher(args.encoders or ENCODERS)
+    if args.start:
+        teacher.load_state_dict(load_checkpoint(args.start))
+    train_teacher(teacher, *splits, args.out, args.epochs, args.rate)
 
 
 def _train_student(args: argparse.Namespace) -> None:
@@ -98,6 +104,7 @@ def _train_student(args: argparse.Namespace) -> None:
         trainee = Trainee.pretrained(args.base, [problem for problem, _ in published])
     else:
         trainee = Trainee.load(args.start)
+    trainee.network.set_dropout(args.dropout)
     train_student(
         trainee,
         Sources(trainee.pieces, published),

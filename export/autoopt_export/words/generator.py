@@ -117,8 +117,8 @@ class _Problem:
                 parts = [alike] if together and alike else [[rate] for rate in alike]
                 clauses += map(self.limits.on_rates, parts)
         if cast.style == "money" or self._chance(0.8 if "land" in cast.traits else 0.16):
-            upper = 0.95 if cast.style == "money" or "land" in cast.traits else 0.6
-            sense = "=" if self._chance(0.06) else "<" if self._chance(upper) else ">"
+            capped = 0.95 if cast.style == "money" or "land" in cast.traits else 0.6
+            sense = "=" if self._chance(0.06) else "<" if self._chance(capped) else ">"
             clauses.insert(0 if self._chance(0.5) else len(clauses), self.limits.total(sense))
         extra = rng.choices(range(4), (26, 38, 28, 8))[0] + (len(clauses) < 2 and self._chance(0.8))
         clauses += [self.limits.on_variables() for _ in range(max(extra, not clauses))]

@@ -89,5 +89,5 @@ def losses(outputs: Sequence[Tensor], batch: Batch) -> dict[str, Tensor]:
         pooled = (scores.clamp(-40, 40).exp() @ groups + 1e-20).log()
         parts[link.name.lower()] = _yes_no(
             pooled, wanted[..., None] & bits > 0, asked * groups.amax(1, True)
-        ) + 0.5 * _yes_no(scores, wanted[..., None] & names[:, None] > 0, asked * share[:, None])
+        )
     return {name: part / len(names) for name, part in parts.items()}

@@ -164,7 +164,7 @@ class RateSentences:
         voice = voice_for(cast, rate).given(
             quantity=named(rate, name) if rate.kind in CASH else name
         )
-        if chance < 0.05:
+        if chance < 0.14:
             return voice.given(does=self.does([rate], cast.everyone)).say("rate_for_all") + "."
         if chance < 0.6:
             clauses = [

@@ -22,7 +22,7 @@ from autoopt_export.words.markup import Example, entities_of, parse, plain_text,
 from autoopt_export.words.nl4opt import Record, read_split
 
 # Generated, model-written and augmented, NL4Opt's augmented, NL4Opt's as published.
-_MIX = (47, 33, 16, 4)
+_MIX = (40, 38, 18, 4)
 _USUAL_WORDS = 170
 _NO_NOUNS = re.compile(r".*(ly|ed|ing|est|s|er|th|teen|ty)$")
 
@@ -102,8 +102,8 @@ def published_problems(folder: Path, teacher: Path | None) -> list[tuple[str, np
 
 def further_records(count: int) -> list[Record]:
     """Entities of problems from outside NL4Opt's three domains: written ones, then generated."""
-    rng, records = random.Random(0), []
-    written = written_problems()
+    rng, written = random.Random(0), written_problems()
+    records: list[Record] = []
     while len(records) < count:
         _, words, marks = parse(written.pop() if written else generate(rng))
         if len(words) < _USUAL_WORDS:

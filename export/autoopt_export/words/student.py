@@ -26,7 +26,8 @@ BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _REACH = 24  # distances beyond this many words look alike
 # Hints are single numbers that must grow to several units, at the learning rate of weights.
 _HINT_GAIN = 10.0
-_DROPOUT = 0.1
+_ECHOES, _ECHO_WIDTH = 4, 32
+_MENTIONS = 6  # how far a number can count
 _PRETRAINED_NAMES = {
     "embeddings.position_embeddings": "positions",
     "embeddings.LayerNorm": "norm",
@@ -57,13 +58,14 @@ class Hints(nn.Module):
         self.distance = nn.Parameter(torch.zeros(channels, 2 * _REACH + 1))
         self.common = nn.Parameter(torch.zeros(2, channels, 1, 1))
 
-    def forward(self, distances: Tensor, stems: Tensor, sentences: Tensor) -> Tensor:
+    def forward(self, distances: Tensor, shared: Tensor) -> Tensor:
+        """`shared[text, stem or sentence, word, word]` gives `[text, channel, word, word]`."""
         table = _HINT_GAIN * self.distance
         # A look-up's gradient is slow on a GPU, so training passes the distances one-hot.
         by_distance = table @ distances if distances.is_floating_point() else table[:, distances]
-        by_distance = by_distance.reshape(-1, stems.shape[-1], stems.shape[-1])
-        common = (_HINT_GAIN * self.common).to(stems.dtype)
-        return by_distance.to(stems.dtype) + stems * common[0] + sentences * common[1]
+        common = (_HINT_GAIN * self.common.flatten(1).T).expand(shared.shape[0], -1, -1)
+        scores = by_distance.to(shared.dtype) + common.contiguous() @ shared.flatten(2)
+        return scores.unflatten(2, shared.shape[2:])
 
 
 class Layer(nn.Module):
@@ -77,7 +79,7 @@ class Layer(nn.Module):
         self.widen = nn.Linear(size.width, 4 * size.width)
         self.narrow = nn.Linear(4 * size.width, size.width)
         self.second_norm = nn.LayerNorm(size.width, 1e-12)
-        self.drop = nn.Dropout(_DROPOUT)
+        self.drop = nn.Dropout(0)
 
     def forward(self, states: Tensor, pairs: Sequence[Tensor], padding: Tensor) -> Tensor:
         query, key, value = (
@@ -94,6 +96,48 @@ class Layer(nn.Module):
         )
 
 
+class Echoes(nn.Module):
+    """Links two words if the words that each attends to have a stem in common.
+
+    The 2 of "2 hours of sewing" looks at "sewing", and so does the 40 of "sewing has 40 hours".
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, 2 * _ECHOES * _ECHO_WIDTH)
+        self.hints = Hints(_ECHOES)
+        self.gains = nn.Parameter(torch.zeros(len(Link), _ECHOES))
+        with torch.no_grad():  # one head starts on a name's words, the others on what follows
+            offsets = torch.arange(-_REACH, _REACH + 1) - torch.arange(_ECHOES)[:, None]
+            self.hints.distance -= offsets.abs().clamp(max=8) / _HINT_GAIN
+            self.gains[Link.SAME, 0] = self.gains[Link.ROW, 1:] = 0.5
+
+    def forward(self, states: Tensor, pairs: Sequence[Tensor], padding: Tensor) -> Tensor:
+        query, key = self.project(states).unflatten(2, (2, _ECHOES, -1)).permute(2, 0, 3, 1, 4)
+        looks = (query * _ECHO_WIDTH**-0.5 @ key.mT + self.hints(*pairs) + padding).softmax(-1)
+        echoes = looks @ pairs[1][:, :1] @ looks.mT
+        gains = (_HINT_GAIN * self.gains).expand(states.shape[0], -1, -1).contiguous()
+        return (gains @ echoes.flatten(2)).unflatten(2, echoes.shape[2:])
+
+
+class Neighbours(nn.Module):
+    """Lets a number point at a variable by counting: the last mention, the next but one."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.choose = nn.Linear(width, len(Link) * (2 * _MENTIONS + 1))
+
+    def forward(self, states: Tensor, tags: Tensor) -> Tensor:
+        chances = tags.detach().softmax(-1)
+        first = TAGS.index("B-VAR")
+        begins, inside = chances[..., first], chances[..., first] + chances[..., first + 1]
+        counts = begins.cumsum(1)
+        apart = (counts[:, None] - counts[..., None]).clamp(-_MENTIONS, _MENTIONS)
+        ranks = torch.arange(-_MENTIONS, _MENTIONS + 1, device=states.device)[:, None]
+        near = (1 - (apart[:, :, None] - ranks).abs()).relu() * inside[:, None, None]
+        return (2 * self.choose(states).unflatten(2, (len(Link), -1)) @ near).transpose(1, 2)
+
+
 class Student(nn.Module):
     """Takes `Vocabulary.encode`'s rows, padded with zeros, and gives the fields of `Scores`."""
 
@@ -104,12 +148,14 @@ class Student(nn.Module):
         self.positions = nn.Embedding(MOST_WORDS + 2, width)
         self.shapes = nn.Parameter(torch.zeros(SHAPES, width))
         self.norm = nn.LayerNorm(width, 1e-12)
-        self.drop = nn.Dropout(_DROPOUT)
+        self.drop = nn.Dropout(0)
         self.layers = nn.ModuleList(Layer(size) for _ in range(size.layers))
         self.head = nn.Sequential(nn.Linear(width, width), nn.GELU())
         self.classes = nn.Linear(width, len(TAGS) + len(Role) + len(SENSES) + len(Verdict))
         self.ends = nn.Linear(width, 2 * len(Link) * size.link_width)
         self.link_hints = Hints(len(Link))
+        self.echoes = Echoes(width)
+        self.neighbours = Neighbours(width)
 
     def forward(self, words: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor]:
         ids, stems, sentences = words[..., :PIECES], words[..., STEM], words[..., SENTENCE]
@@ -125,13 +171,9 @@ class Student(nn.Module):
         steps = (places - places[:, None]).clamp(-_REACH, _REACH).flatten() + _REACH
         if self.training:
             steps = (torch.arange(2 * _REACH + 1, device=words.device)[:, None] == steps).to(kind)
-        pairs = (
-            steps,
-            ((stems[:, None, None] == stems[:, None, :, None]) & (stems > 0)[:, None, None]).to(
-                kind
-            ),
-            (sentences[:, None, None] == sentences[:, None, :, None]).to(kind),
-        )
+        same_stem = (stems[:, None] == stems[..., None]) & (stems > 0)[:, None]
+        same_sentence = sentences[:, None] == sentences[..., None]
+        pairs = steps, torch.stack([same_stem.to(kind), same_sentence.to(kind)], 1)
         padding = ((present[:, None, None, :, 0] - 1) * 1e4).to(kind)
         for layer in self.layers:
             states = layer(states, pairs, padding)
@@ -141,7 +183,13 @@ class Student(nn.Module):
         tags, roles, senses, verdicts = self.classes(states).float().split(sizes, -1)
         source, target = self.ends(states).unflatten(2, (2, len(Link), -1)).permute(2, 0, 3, 1, 4)
         links = source * source.shape[-1] ** -0.5 @ target.mT + self.link_hints(*pairs)
+        links = links + self.echoes(states, pairs, padding) + self.neighbours(states, tags)
         return tags, roles, senses, links.float(), verdicts[:, 0]
+
+    def set_dropout(self, share: float) -> None:
+        for module in self.modules():
+            if isinstance(module, nn.Dropout):
+                module.p = share
 
     def take_pretrained(self, weights: dict[str, Tensor], rows: Sequence[int]) -> None:
         """Starts from a BERT encoder's weights, keeping these rows of its vocabulary."""

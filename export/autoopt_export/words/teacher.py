@@ -11,12 +11,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from autoopt.words.tags import TAGS, Tagged, runs_of, tags_of
+from autoopt_export.checkpoints import save_checkpoint
 from autoopt_export.words.crf import CRF
 from autoopt_export.words.nl4opt import Record, entity_f1
 
@@ -47,7 +49,7 @@ class Encoder(nn.Module):
         self.upper = layers[int(frozen) : int(depth)]
         setattr(holder, field, layers[: int(frozen)])
         # Kept out of the module tree, so that it is neither trained nor saved.
-        self.__dict__["lower"] = model.eval().to(torch.bfloat16)
+        self.lower = model.eval().to(torch.bfloat16).__call__
         for module in self.upper.modules():  # it would rule out the fused attention kernel
             if hasattr(module, "num_attention_heads"):
                 module.dropout.p = 0.0
@@ -166,13 +168,17 @@ def train_teacher(
     print(f"frozen layers done, {time.process_time():.0f} s of CPU", flush=True)
 
     head = [*teacher.norms.parameters(), *teacher.emit.parameters(), *teacher.crf.parameters()]
-    groups = [{"params": teacher.encoders.parameters()}, {"params": head, "lr": 10 * rate}]
+    groups: list[dict[str, Any]] = [
+        {"params": teacher.encoders.parameters()},
+        {"params": head, "lr": 10 * rate},
+    ]
     optimizer = torch.optim.AdamW(groups, lr=rate, fused=True)
-    steps = epochs * -(-len(texts) // batch_size)
+    steps = max(1, epochs * -(-len(texts) // batch_size))
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / (0.05 * steps), 1 - step / steps)
     )
     shuffler = random.Random(0)
+    scores = {} if epochs else teacher.score(held_out)
     for epoch in range(1, epochs + 1):
         teacher.train()
         # Texts of about the same length share a batch, so that little of it is padding.
@@ -190,8 +196,7 @@ def train_teacher(
         print(
             f"epoch {epoch}, {time.process_time():.0f} s of CPU: {json.dumps(scores)}", flush=True
         )
-        torch.save(teacher.state_dict(), out / "teacher.partial")
-        (out / "teacher.partial").replace(out / "teacher.pt")
+        save_checkpoint(out / "teacher.pt", teacher.state_dict())
 
     with torch.no_grad():
         outputs = {

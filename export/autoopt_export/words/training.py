@@ -17,6 +17,7 @@ from autoopt_export.words.sources import Sources, send_examples
 from autoopt_export.words.weights import Trainee
 
 _KEPT = 40_000  # examples of each length
+_AHEAD = 3_000  # fresh examples, beyond which the generator rests
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class _Stock:
 
     def receive(self, least: int = 0) -> None:
         while self.seen < least or (
-            not self.queue.empty() and sum(map(len, self.fresh.values())) < _KEPT
+            not self.queue.empty() and sum(map(len, self.fresh.values())) < _AHEAD
         ):
             for example in self.queue.get(timeout=120):
                 length = -(-len(example.inputs) // 24) * 24
@@ -89,7 +90,8 @@ def train_student(
     stock = _Stock(sources, settings.workers, seed)
     # Frozen, the pieces that training never sees stay comparable with those that it does.
     trainee.network.pieces.requires_grad_(False)
-    slow, fast = [], []
+    slow: list[torch.Tensor] = []
+    fast: list[torch.Tensor] = []
     for name, weight in trainee.network.to(accelerator.device).named_parameters():
         pretrained = name.startswith(("layers", "norm", "positions")) and "hints" not in name
         if weight.requires_grad:

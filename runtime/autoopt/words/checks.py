@@ -2,16 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 from autoopt.words.encoding import WITH_TERMS, Role, stem
 from autoopt.words.program import Concern, Program, Row
 from autoopt.words.quantities import Quantity
 from autoopt.words.tags import Tagged
-from autoopt.words.tokens import DECIMAL_COMMA, Word
+from autoopt.words.tokens import DECIMAL_COMMA, Word, sentence_around
 
 MOST_VARIABLES = 6
+_CONDITIONS = (
+    r"not both|only if|unless|if any|if no|only one of|one or the other|or (?:not|none) at all"
+    r"|multiples? of|square of|squared|square root|at most once"
+)
 _UNCLEAR = [
+    (
+        re.compile(rf"\b(?:{_CONDITIONS})\b".replace(" ", r"\s+"), re.IGNORECASE),
+        "The condition with “{}” is not in the model.",
+    ),
+    (re.compile(r"\d[oO]+(?![a-z])|\b[oOl]\d\d"), "“{}” has a letter where a digit may be meant."),
     (DECIMAL_COMMA, "The comma in “{}” was read as a decimal point."),
     (
         re.compile(r"(?<![\d,.])[1-9]\d{0,2}\.\d00(?![\d%])"),
@@ -55,6 +63,16 @@ def check(
     for row in (program.objective, *program.rows):
         yield from _mixed_units(row)
         yield from _implied_ones(row, program, lower)
+    for row in program.rows:
+        if row.role in WITH_TERMS and len(row.variables()) == 1 < len(program.mentions):
+            yield Concern("Only one variable was found to count towards “{}”.", row.words)
+        before = lower[sentence_around(lower, row.words.start).start : row.words.start]
+        if (
+            row.role == Role.COMPARISON
+            and before[:1] in (["since"], ["because"], ["as"])
+            and "," not in before
+        ):
+            yield Concern("“{}” may give a reason, and not a constraint.", row.words)
     yield from _passed_over(program, quantities, tagged)
     yield from _idle_directions(program, lower, tagged)
     yield from _two_goals(lower, tagged)
@@ -101,10 +119,9 @@ def _idle_directions(
     program: Program, lower: list[str], tagged: Sequence[Tagged]
 ) -> Iterator[Concern]:
     """Words such as "at most" in a sentence that gave no constraint."""
-    sentence = list(accumulate(word in ".?" for word in lower))
-    used = {sentence[row.words.start] for row in program.rows}
+    used = {sentence_around(lower, row.words.start) for row in program.rows}
     for label, run in tagged:
-        if label == "CONST_DIR" and sentence[run.start] not in used:
+        if label == "CONST_DIR" and sentence_around(lower, run.start) not in used:
             yield Concern("“{}” seems to set a limit, but the model has none from there.", run)
 
 

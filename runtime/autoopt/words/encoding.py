@@ -100,7 +100,8 @@ class Vocabulary:
     def encode(self, words: Sequence[str], quantities: Sequence[Quantity]) -> np.ndarray:
         """A row for the start mark, each word and the end mark."""
         stems: dict[str, int] = {"": 0}
-        rows, sentence = [(2, 0, 0, 0, 0, 0, 0)], 1
+        rows: list[tuple[int, ...]] = [(2, 0, 0, 0, 0, 0, 0)]
+        sentence = 1
         for word in words:
             columns, root = self._look_up(word)
             rows.append((*columns, stems.setdefault(root, len(stems)), sentence))

@@ -9,13 +9,14 @@ from itertools import groupby
 import numpy as np
 
 from autoopt.words.encoding import SENSES, TERMS, TWO_SIDED, WITH_TERMS, Link, Role, Verdict
-from autoopt.words.mentions import Grouping, groupings
-from autoopt.words.program import Concern, Program, Row, Term
+from autoopt.words.mentions import Grouping, groupings, specific
+from autoopt.words.program import SURE, Concern, Program, Row, Term, chance
 from autoopt.words.quantities import Quantity
+from autoopt.words.table import Coefficient, fill
 from autoopt.words.tags import Tagged
+from autoopt.words.tokens import sentence_around
 
-SURE = 0.9  # a choice with a lower chance becomes a doubt
-_HOPELESS = math.log(1e-3)
+_EVERY = {"both", "each", "either", "every", "all"}
 _LIMITS = [role for role in Role if Role.WEIGHTED <= role < Role.COMPARISON]
 
 
@@ -28,10 +29,6 @@ class Scores:
     senses: np.ndarray
     links: np.ndarray
     verdicts: np.ndarray
-
-
-def chance(logit: float) -> float:
-    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 def _softmax(logits: np.ndarray) -> np.ndarray:
@@ -50,14 +47,19 @@ def link(
     goals = [run for label, run in entities if label == "OBJ_DIR"]
     if not mentions:
         return None
+    # The 3 of "3-seat sofa" is part of a name, if the name comes up again.
+    named = [n for n in quantities if any(n.words.start in run for run in mentions)]
+    repeats = Counter(n.value for n in named)
+    quantities = [n for n in quantities if n not in named or repeats[n.value] == 1]
+    mentions = specific(words, mentions)
     readings = []
     for grouping, against in groupings(words, mentions, scores.links[Link.SAME, 1:-1, 1:-1]):
-        program = _Linker(quantities, grouping, scores).program(goals)
+        program = _Linker(words, quantities, grouping, scores).program(goals)
         # Words that were taken for a variable and that no number is about, such as "vehicles".
         idle = set(range(len(grouping))) - _anchored(program)
         if idle and len(idle) < len(grouping):
             kept = [group for i, group in enumerate(grouping) if i not in idle]
-            program = _Linker(quantities, kept, scores).program(goals)
+            program = _Linker(words, quantities, kept, scores).program(goals)
             program.concerns += [
                 Concern("“{}” may be a variable, but no number is about it.", grouping[i][0], 0.5)
                 for i in sorted(idle)
@@ -83,7 +85,14 @@ def _anchored(program: Program) -> set[int]:
 
 
 class _Linker:
-    def __init__(self, quantities: Sequence[Quantity], grouping: Grouping, scores: Scores) -> None:
+    def __init__(
+        self,
+        words: Sequence[str],
+        quantities: Sequence[Quantity],
+        grouping: Grouping,
+        scores: Scores,
+    ) -> None:
+        self.words = words
         self.quantities, self.grouping, self.scores = quantities, grouping, scores
         self.roles = _softmax(scores.roles[1:-1])
         self.concerns: list[Concern] = []
@@ -188,49 +197,14 @@ class _Linker:
     def _place(
         self, coefficients: list[tuple[Quantity, Role]], objective: Row, limits: list[Row]
     ) -> None:
-        """Fills the table of rows and variables, the surest numbers first.
-
-        A cell holds one coefficient, so a sure number can push an unsure one to its second choice.
-        """
-        rows = [objective, *limits]
         anchors = [0, *(row.words.start + 1 for row in limits)]
-        options = []
-        for number, role in coefficients:
-            place = number.words.start + 1
-            to_row = self.scores.links[Link.ROW, place, anchors]
-            to_variable = self.to_variable[Link.THESE, place]
-            cells = -np.logaddexp(0, -to_row)[:, None] - np.logaddexp(0, -to_variable)
-            options.append((number, role, to_row, to_variable, cells))
-        options.sort(key=lambda option: -option[4].max())
-        taken = np.zeros((len(rows), len(self.grouping)), bool)
-        single = np.array([[row.role != Role.SHARED] for row in rows])
-
-        firsts = []
-        for _, role, _, _, cells in options:
-            free = np.where(taken & single & (role == Role.COEFFICIENT), -np.inf, cells)
-            first = np.unravel_index(free.argmax(), free.shape)
-            firsts.append(first if free[first] > _HOPELESS else None)
-            taken[first] |= role == Role.COEFFICIENT and free[first] > _HOPELESS
-        for (number, role, to_row, to_variable, _), cell in zip(options, firsts, strict=True):
-            if cell is None:
-                self._unused(number)
-                continue
-            # One number may serve several variables ("both take") and rows (a cost and a budget).
-            used = np.outer(to_row > 0, to_variable > 0)
-            used &= ~(taken & single & (role == Role.COEFFICIENT))
-            used[cell] = True
-            taken |= used & (role == Role.COEFFICIENT)
-            for r, variable in np.argwhere(used):
-                rows[r].terms.append(Term(int(variable), number, role == Role.SUBTRACTED))
-            agreement = np.r_[
-                np.where(used.any(1), to_row, -to_row),
-                np.where(used.any(0), to_variable, -to_variable),
-            ]
-            if (weakest := chance(agreement.min())) < SURE:
-                message = "It is not clear which variable and which limit “{}” belongs to."
-                rows[cell[0]].concerns.append(Concern(message, number.words, weakest))
-        for row in rows:
-            row.terms.sort(key=lambda term: (term.variable, term.negative, term.number.words.start))
+        to_row, to_variable = self.scores.links[Link.ROW][:, anchors], self.to_variable[Link.THESE]
+        linked = [
+            Coefficient(n, role, to_row[n.words.start + 1], to_variable[n.words.start + 1])
+            for n, role in coefficients
+        ]
+        for number in fill([objective, *limits], linked):
+            self._unused(number)
 
     def _divide(self, number: Quantity, rows: list[Row]) -> None:
         links = self.scores.links[Link.ROW, number.words.start + 1]
@@ -255,6 +229,12 @@ class _Linker:
             these = self.to_variable[Link.THESE, 0]
             row.role, row.these = Role.TOTAL, self._choose(row, these, int(these.argmax()))
 
+    def _is_for_all(self, term: Term) -> bool:
+        """Whether a rate's sentence names no variable, and speaks of "both" or "each"."""
+        sentence = sentence_around(self.words, term.number.words.start)
+        named = any(run.start in sentence for group in self.grouping for run in group)
+        return not named and any(self.words[i].lower() in _EVERY for i in sentence)
+
     def _finish(self, row: Row) -> list[Row]:
         """The constraints that a limit stands for."""
         if row.role in WITH_TERMS and not row.terms:
@@ -263,6 +243,10 @@ class _Linker:
             role = max(plain, key=lambda role: self.roles[row.words.start, role])
             row = self._row(role, row.words, row.number)
             row.concerns.append(Concern("No rates were found for the limit “{}”.", row.words))
+        if row.role == Role.WEIGHTED and len(row.terms) == 1 and self._is_for_all(row.terms[0]):
+            row.terms = [replace(row.terms[0], variable=i) for i in range(len(self.grouping))]
+            message = "“{}” was taken to hold for every variable."
+            row.concerns.append(Concern(message, row.terms[0].number.words, 0.8))
         if row.role in TWO_SIDED and not row.those:
             self.concerns.append(
                 Concern("“{}” compares with a variable that is missing.", row.words)

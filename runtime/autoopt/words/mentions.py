@@ -19,6 +19,17 @@ def spelling(words: Sequence[str], mention: range) -> tuple[str, ...]:
     return tuple(stem(words[i]).lower() for i in mention if words[i] != "-")
 
 
+def specific(words: Sequence[str], mentions: Sequence[range]) -> list[range]:
+    """Without "vans" among "small vans" and "large vans", where it stands for either or both."""
+    spellings = {spelling(words, mention) for mention in mentions}
+
+    def is_general(own: tuple[str, ...]) -> bool:
+        longer = [other for other in spellings if other[-len(own) :] == own != other]
+        return len({other[-len(own) - 1] for other in longer}) > 1
+
+    return [mention for mention in mentions if not is_general(spelling(words, mention))]
+
+
 def groupings(
     words: Sequence[str], mentions: Sequence[range], same: np.ndarray
 ) -> list[tuple[Grouping, float]]:

@@ -1,9 +1,16 @@
 """A linear program whose parts remember their words. Places count words, not characters."""
 
+import math
 from dataclasses import dataclass, field
 
 from autoopt.words.encoding import Role
 from autoopt.words.quantities import Quantity
+
+SURE = 0.9  # a choice with a lower chance becomes a doubt
+
+
+def chance(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from autoopt.inference import Models
 from autoopt.transcript import Entity, Span, Transcript
 from autoopt.words.checks import check
 from autoopt.words.encoding import MOST_WORDS, Verdict, Vocabulary
-from autoopt.words.linking import SURE, Scores, chance, link
-from autoopt.words.program import Concern, Program
+from autoopt.words.linking import Scores, link
+from autoopt.words.program import SURE, Concern, Program, chance
 from autoopt.words.prose import is_english
 from autoopt.words.quantities import Quantity, find_quantities
 from autoopt.words.tags import Tagged, runs_of, viterbi

@@ -1,7 +1,7 @@
 """Splits a text into words, the way the NL4Opt competition's files are split."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -83,3 +83,9 @@ def split_texts(text: str) -> list[str]:
 def characters(words: list[Word], run: range) -> Span:
     """The place of a run of words in their text."""
     return Span(words[run[0]].start, words[run[-1]].end)
+
+
+def sentence_around(words: Sequence[str], place: int) -> range:
+    ends = [i + 1 for i, word in enumerate(words) if word in ".?!"]
+    start = max((end for end in ends if end <= place), default=0)
+    return range(start, min((end for end in ends if end > place), default=len(words)))
