@@ -46,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.error(f"{args.model} has no {args.verb}; it has {', '.join(commands)}")
         commands[args.verb](args.options)
     except ModuleNotFoundError as error:
-        print(f"{error}. Install AutoOpt with its `export` extra.", file=sys.stderr)
+        extra = "llm" if error.name == "gguf" else "export"
+        print(f"{error}. Install AutoOpt with its `{extra}` extra.", file=sys.stderr)
         return 1
     except (InputError, OSError) as error:
         print(error, file=sys.stderr)

@@ -23,7 +23,7 @@ PRESETS = {
         rank=6,  # The largest whose adapter is under 4 MiB in 16 bits.
         instruction="",
         examples=3200,
-        recipe=Recipe(1, rate=1e-3, weight_decay=0, batch=1, accumulation=2, validations=4),
+        recipe=Recipe(0.7, rate=1e-3, weight_decay=0, batch=1, accumulation=2, validations=4),
     ),
     "paper": Preset(
         base="deepseek-ai/deepseek-coder-1.3b-instruct",

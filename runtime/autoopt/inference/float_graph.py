@@ -2,7 +2,7 @@
 
 import numpy as np
 import onnx
-from onnx import numpy_helper
+from onnx import helper, numpy_helper
 
 SCALE = ".scale"
 INTEGER_PRODUCT = "DynamicQuantizeMatMul"
@@ -21,6 +21,18 @@ def widened(array: np.ndarray) -> np.ndarray:
     return array.astype(np.float32) if array.dtype == np.int8 else array
 
 
+def _without_clip(node: onnx.NodeProto) -> list[onnx.NodeProto]:
+    """TensorRT's Clip takes only floats, and its Max and Min take integers too."""
+    if node.op_type != "Clip":
+        return [node]
+    values, low, high, *_ = *node.input, "", ""
+    raised = f"{node.output[0]}.raised"
+    return [
+        helper.make_node("Max", [values, low or values], [raised]),
+        helper.make_node("Min", [raised, high or raised], node.output),
+    ]
+
+
 def float_graph(model: onnx.ModelProto) -> onnx.ModelProto:
     """The same function in standard operators on float weights, and on `widened` inputs.
 
@@ -36,7 +48,8 @@ def float_graph(model: onnx.ModelProto) -> onnx.ModelProto:
             tensor.elem_type = onnx.TensorProto.FLOAT
     restoring = {f"{name}.{step}" for name in stored for step in ("cast", "float")}
     renamed = {f"{name}.float": name for name in stored}
-    nodes = [node for node in graph.node if node.output[0] not in restoring]
+    kept = (node for node in graph.node if node.output[0] not in restoring)
+    nodes = [part for node in kept for part in _without_clip(node)]
     for node in nodes:
         node.input[:] = [renamed.get(name, name) for name in node.input]
         if node.op_type == INTEGER_PRODUCT:
