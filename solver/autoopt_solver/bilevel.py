@@ -41,6 +41,7 @@ from autoopt_solver.run import Run
 from autoopt_solver.solution import TOLERANCE
 
 _CUTS = 25
+_CUTTING_WORK = 5_000_000.0
 _INNER_EFFORT = 0.05
 _POPULATION, _GENERATIONS, _REFINEMENTS = 12, 6, 40
 
@@ -80,7 +81,7 @@ class _Game:
         kinds = [_add_conditions(master, level, self._run) for level in self._followers]
         is_relaxation = "doubtful" not in kinds
         self.needs_search = any(kind != "exact" for kind in kinds)
-        bound = -INF
+        bound, deadline = -INF, self._run.work + _CUTTING_WORK
         for _ in range(_CUTS):
             relaxed = router.optimise(master.build(), self._run, method)
             name = f"bilevel+{relaxed.method}"
@@ -100,7 +101,8 @@ class _Game:
             if bounded(self._best, relaxed.value).is_verdict or self._run.halted():
                 self.needs_search &= not is_relaxation and len(self._linking) < 4
                 break
-            if not sum(self._add_cut(master, level, x) for level in self._followers):
+            cuts = sum(self._add_cut(master, level, x) for level in self._followers)
+            if not cuts or self._run.work > deadline:
                 break
         if self._best.x is None and bound == INF:
             return Outcome("infeasible", name)
