@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from autoopt.notation.meaning.parameters import Parameter
     from autoopt.notation.model.formats import convert
     from autoopt.notation.model.translation import Translation, translate
-    from autoopt.notation.syntax.problems import is_row, split
+    from autoopt.notation.syntax.splitting import split
+    from autoopt.notation.syntax.text import is_row
 
 _HOMES = {
     "Formulation": "formulation",
@@ -22,11 +23,11 @@ _HOMES = {
     "Statement": "formulation",
     "Translation": "model.translation",
     "convert": "model.formats",
-    "is_row": "syntax.problems",
+    "is_row": "syntax.text",
     "parse": "formulation",
     "read_data": "data.files",
     "read_table": "data.tables",
-    "split": "syntax.problems",
+    "split": "syntax.splitting",
     "template": "data.templates",
     "translate": "model.translation",
 }

@@ -70,10 +70,14 @@ class Formulation:
 def bounded_in(row: Node, variables: frozenset[str] | set[str]) -> t.Sym | None:
     """The variable that a row merely bounds, or puts in a set."""
     core = t.opened(row)[1]
-    if isinstance(core, t.Relation) and core.operator in ("<=", ">=", "in"):
-        if isinstance(core.left, t.Sym) and core.left.name in variables:
-            is_constant = not t.names_in(core.right) & variables and not t.find(t.Apply, core.right)
-            return core.left if is_constant else None
+    if (
+        isinstance(core, t.Relation)
+        and core.operator in ("<=", ">=", "in")
+        and isinstance(core.left, t.Sym)
+        and core.left.name in variables
+    ):
+        is_constant = not t.names_in(core.right) & variables and not t.find(t.Apply, core.right)
+        return core.left if is_constant else None
     return None
 
 
@@ -104,9 +108,12 @@ def _blamed(text: str, values: Values, roles: Mapping[str, str], error: InputErr
         with suppress(InputError):
             given = dict.fromkeys(values.keys, "parameter") | dict(roles)
             for item in parse(text, None, given).parameters:
-                if item.kind in ("array", "number") and item.name in values:
-                    if values.rank(item.name) != len(item.shape):
-                        return wrong_shape(item, values.get(item.name), error.span)
+                if (
+                    item.kind in ("array", "number")
+                    and item.name in values
+                    and values.rank(item.name) != len(item.shape)
+                ):
+                    return wrong_shape(item, values.get(item.name), error.span)
     return error
 
 
@@ -139,7 +146,7 @@ class _Lowering:
         if unused and not missing:
             message = f"The data has {', '.join(unused[:5])}, which the model does not use."
             self.notes.doubt(message, meant.problem.objectives[0].span)
-        checks.doubt_slips(meant.problem, self.variables, self.notes)
+        checks.doubt_slips(meant.problem, self.variables - set(meant.laws), self.notes)
         checks.suggest_signs(meant.problem, list(used.values()), self.notes)
         symbols = [Symbol(shown(name), "variable") for name in used]
         symbols += [Symbol(parameter.key, "parameter") for parameter in parameters]
@@ -185,16 +192,23 @@ class _Lowering:
         declared |= {
             name: declared[name] + 1 for name in nesting.staged & set(declared) if meant.random
         }
-        ranks = Ranks(nodes, self.values, declared, set_names(*nodes), self.variables)
-        if ranks.is_needed:
-            nodes = list(map(Entries(ranks, self.values, self.notes).statement, nodes))
-        return sources, nodes
+        try:
+            return sources, self._in_entries(nodes, declared, capitals=True)
+        except ShapeError:
+            return sources, self._in_entries(nodes, declared, capitals=False)
+
+    def _in_entries(
+        self, nodes: list[Node], declared: dict[str, int], capitals: bool
+    ) -> list[Node]:
+        ranks = Ranks(nodes, self.values, declared, set_names(*nodes), self.variables, capitals)
+        entries = Entries(ranks, self.values, self.notes)
+        return list(map(entries.statement, nodes)) if ranks.is_needed else nodes
 
     def _parts(self, source: Node, node: Node) -> list[Part]:
         scope, core = t.opened(node)
         if isinstance(core, t.Relation) and core.right == REALS:
             return []
-        statement = Statement(latex(_unranged_dropped(source)), source.span)
+        statement = Statement(latex(_as_shown(source)), source.span)
         symbol = bounded_in(node, self.variables)
         if symbol and scope.binders and not scope.conditions:
             is_loose = all(isinstance(binder.domain, Unranged) for binder in scope.binders)
@@ -245,9 +259,12 @@ class _Lowering:
                 yield statement
 
 
-def _unranged_dropped(row: Node) -> Node:
-    """ "For all i" with no range says no more than the bare statement does."""
+def _as_shown(row: Node) -> Node:
+    """A follower is an argmin, and "for all i" with no range says nothing of its own."""
     scope, core = t.opened(row)
+    if isinstance(core, t.Problem) and core.decides:
+        left = core.decides[0] if len(core.decides) == 1 else t.Matrix((core.decides,))
+        core = t.Relation(left, "in", t.Call("arg", (core,)))
     if scope.conditions:
         return row
     return t.quantified(t.Scope(tuple(binder for binder in scope.binders if binder.domain)), core)

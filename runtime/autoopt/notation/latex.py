@@ -101,7 +101,7 @@ def _base(node: Node) -> str:
     if isinstance(node, t.Sym):
         is_whole = "^" not in node.name
     elif isinstance(node, t.Call):
-        is_whole = node.function in ("pi", "norm", "abs")
+        is_whole = node.function in ("pi", "norm", "abs", "ones")
     return latex(node) if is_whole else f"({latex(node)})"
 
 
@@ -113,9 +113,11 @@ def _product(factors: tuple[Node, ...]) -> str:
         before = factors[place - 1]
         if not place:
             pass
-        elif isinstance(before, t.Num) and isinstance(factor, t.Div):
-            text += r" \cdot "
-        elif part[0].isdigit() or (part[0] == "(" and isinstance(before, t.Sym | t.Index)):
+        elif (
+            (isinstance(before, t.Num) and isinstance(factor, t.Div))
+            or part[0].isdigit()
+            or (part[0] == "(" and isinstance(before, t.Sym | t.Index))
+        ):
             text += r" \cdot "
         elif not isinstance(before, t.Num):
             text += " "
@@ -140,6 +142,8 @@ def _call(node: t.Call) -> str:
             return subscripted(f"({latex(inside)})", list(map(_tight, indices)))
         case "E", (inside, *_):
             return rf"\mathbb{{E}}[{latex(inside)}]"
+        case "each", (left, right):
+            return rf"({_base(left)} \odot {_base(right)})"
         case "mod", (left, right):
             return rf"({_base(left)} \bmod {_base(right)})"
         case "factorial", (inside,):
@@ -195,6 +199,8 @@ def _set(node: Node) -> str:
     match node:
         case t.Range(start, stop, step):
             first = t.whole_number(start)
+            if first is not None and t.whole_number(stop) == first + step:
+                return rf"\{{{_list((start, stop))}\}}"
             second = f"{first + step}, " if step != 1 and first is not None else ""
             return rf"\{{{latex(start)}, {second}\dots, {latex(stop)}\}}"
         case t.Listed(items):

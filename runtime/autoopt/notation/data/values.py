@@ -47,11 +47,10 @@ def _plain(key: str, value: Any) -> Any:
     if type(value) is int and abs(value) < 2**53:
         return value
     if isinstance(value, numbers.Real):
-        number = (
-            float(value)
-            if abs(value) < 1e308 or value != value
-            else math.inf * (1 if value > 0 else -1)
-        )
+        try:
+            number = float(value)
+        except OverflowError:
+            raise InputError(f"{key} has a number larger than the limit of 1e308.") from None
         return int(number) if number % 1 == 0 and abs(number) < 2**53 else number
     if isinstance(value, str):
         is_number = re.fullmatch(

@@ -125,13 +125,8 @@ class Axes:
             self._see(node, binders, filtered)
         elif isinstance(node, t.Call) and node.function == "entry":
             self._see_literal(node, binders)
-        elif isinstance(node, t.Problem | t.Robust):
-            named = "decides" if isinstance(node, t.Problem) else "uncertain"
-            inner = t.mapped(
-                replace(node, **{named: ()}), lambda c: self.marked(c, binders, filtered)
-            )  # type: ignore[arg-type]
-            return replace(inner, **{named: getattr(node, named)})
-        return t.mapped(node, lambda child: self.marked(child, binders, filtered))
+        named = getattr(node, "decides", getattr(node, "uncertain", ()))  # these are no uses
+        return t.mapped(node, lambda c: c if c in named else self.marked(c, binders, filtered))
 
     def _see(self, symbol: t.Sym, binders: dict[str, t.Binder], filtered: bool) -> None:
         for position, index in enumerate(symbol.indices):
@@ -171,7 +166,8 @@ class Axes:
 
     def _see_image(self, axis: Axis, index: Node, binders: dict[str, t.Binder]) -> None:
         """Note the values that an index such as i + 1 takes."""
-        names, needed = set(t.free_indices(index)), []
+        names = set(t.free_indices(index))
+        needed: list[t.Binder] = []
         for binder in reversed(dict.fromkeys(binders.values())):
             if names & set(binder.names):
                 needed.insert(0, binder)
@@ -309,7 +305,11 @@ def _union(domains: list[Node], constants: list[Node]) -> Node | None:
     if cases and all(isinstance(case["i"], int) for case in cases):
         return listed([t.literal(member) for member in sorted(case["i"] for case in cases)])
     ranges = [d for d in domains if isinstance(d, t.Range) and d.start == t.ONE]
-    if len(domains) == 1 and ranges and t.names_in(ranges[0].stop):
-        if all(c == ranges[0].stop or (t.whole_number(c) or 0) > 0 for c in constants):
-            return domains[0]
+    if (
+        len(domains) == 1
+        and ranges
+        and t.names_in(ranges[0].stop)
+        and all(c == ranges[0].stop or (t.whole_number(c) or 0) > 0 for c in constants)
+    ):
+        return domains[0]
     return union

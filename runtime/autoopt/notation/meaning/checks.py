@@ -12,6 +12,7 @@ from autoopt.notation.meaning.domains import INTEGERS, REALS
 from autoopt.notation.meaning.families import declared_in
 from autoopt.notation.spelling import shown
 from autoopt.notation.syntax.tokens import Notes
+from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span, Suggestion
 
@@ -29,14 +30,46 @@ def degree(node: Node, variables: set[str]) -> float:
             return 0
         case t.Big("sum", _, inside) | t.Neg(inside) | t.Transpose(inside) | t.Objective(_, inside):
             return degree(inside, variables)
+        case t.Pow(base, t.Num(power)) if power % 1 == 0 and power > 0:
+            return degree(base, variables) * power
     inner = [degree(child, variables) for child in t.children(node)]
-    if isinstance(node, t.Mul):
+    if isinstance(node, t.Mul) or getattr(node, "function", "") == "each":
         return sum(inner)
     is_additive = isinstance(node, t.Add | t.Relation | t.ForAll | t.Matrix)
     is_entry = isinstance(node, t.Call) and node.function == "entry"
     if is_additive or is_entry or (isinstance(node, t.Div) and not inner[1]):
         return max(inner)
     return math.inf if any(inner) else 0
+
+
+def with_commas_restored(problem: t.Problem, notes: Notes) -> t.Problem:
+    """In an otherwise linear problem, "x y >= 0" is a list that has lost its commas."""
+
+    def is_run(row: Node) -> bool:
+        match row:
+            case t.Relation(t.Mul(factors), ">=", t.Num(0)):
+                letters = {t.stem(getattr(factor, "name", "")) for factor in factors}
+                is_kin = len(letters) == 1 or letters <= VARIABLE_LETTERS
+                return (
+                    is_kin
+                    and all(type(f) is t.Sym for f in factors)
+                    and len({*factors}) == len(factors)
+                )
+        return False
+
+    runs = [row for row in problem.constraints if is_run(row)]
+    rest = [row for row in problem.constraints if not is_run(row)] if runs else []
+    names = t.names_in(*runs)
+    if not runs or any(degree(row, names) > 1 for row in (*problem.objectives, *rest)):
+        return problem
+    for run in t.find(t.Relation, *runs):
+        factors = t.factors_of(run.left)
+        product = r" \cdot ".join(map(latex, factors))
+        notes.doubt(
+            "This was read as a list whose commas are missing.", run.left.span, f"({product}) + 0"
+        )
+        rest += [replace(run, left=factor) for factor in factors]
+    return replace(problem, constraints=tuple(rest))
 
 
 class Strictness:

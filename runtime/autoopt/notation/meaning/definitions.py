@@ -65,7 +65,9 @@ class Definitions:
 
     def _named(self, objective: t.Objective, problem: t.Problem) -> t.Objective:
         name = objective.name
-        if isinstance(name, t.Apply):
+        if isinstance(name, t.Apply) and t.Sym(name.function.name) not in t.find(
+            t.Sym, objective.body
+        ):
             self.table[name.function.name].append(
                 _Definition(name.function, name.arguments, objective.body)
             )
@@ -75,7 +77,7 @@ class Definitions:
                 self.table[name.name].append(_Definition(name, None, objective.body))
                 sides = [side for row in rows for side in t.children(t.opened(row)[1])]
                 if any(name in t.find(t.Sym, side) and side != name for side in sides):
-                    message = f"{latex(name)} names the objective, and was read so in the constraints too."
+                    message = f"{latex(name)} was read as the objective in the constraints too."
                     self.notes.doubt(message, name.span)
         return replace(objective, name=None)
 
@@ -102,11 +104,13 @@ class Definitions:
         is_set = isinstance(right, _SETS) or (isinstance(right, t.Big) and right.operator == "set")
         if is_set:
             right = with_labels(right, survey)
-        elif left.name in survey.declared_names or not t.find(t.Sym, right) + t.find(
-            t.Index, right
+        elif (
+            left.name in survey.declared_names
+            or not t.find(t.Sym, right) + t.find(t.Index, right)
+            or (
+                isinstance(right, t.Problem | t.Piecewise) and t.stem(left.name) in VARIABLE_LETTERS
+            )
         ):
-            return False
-        elif isinstance(right, t.Problem | t.Piecewise) and t.stem(left.name) in VARIABLE_LETTERS:
             return False
         elif not (len(uses) == 1 and any(objective.body == left for objective in objectives)):
             is_formula = not t.find(t.Sym, right)

@@ -31,12 +31,15 @@ class Domains:
             return [row]
         if _is_number(left) and not _is_number(right):
             left, sign, right = right, t.FLIPPED[sign], left
-        if isinstance(left, t.Probability) and sign[0] == "<" and len(left.events) == 1:
-            if isinstance(event := left.events[0], t.Relation) and event.operator in t.NEGATED:
-                opposite = replace(
-                    left, events=(replace(event, operator=t.NEGATED[event.operator]),)
-                )
-                return [t.Relation(opposite, ">=", t.total([t.ONE, t.Neg(right)]), span=row.span)]
+        if (
+            isinstance(left, t.Probability)
+            and sign[0] == "<"
+            and len(left.events) == 1
+            and isinstance(event := left.events[0], t.Relation)
+            and event.operator in t.NEGATED
+        ):
+            opposite = replace(left, events=(replace(event, operator=t.NEGATED[event.operator]),))
+            return [t.Relation(opposite, ">=", t.total([t.ONE, t.Neg(right)]), span=row.span)]
         if (right, sign[0]) in ((_INFINITY, "<"), (t.Neg(_INFINITY), ">")):
             return self._member(left, REALS, row.span)
         if (cells := _cells(left)) and (_is_number(right) or len(_cells(right)) == len(cells)):

@@ -149,7 +149,27 @@ def spelled_out(rows: Sequence[Node]) -> list[Node]:
     for row in rows:
         scope, core = t.opened(t.rewritten(row, change))
         result += [t.quantified(scope, part) for part in _each(core, taken)]
-    return without_dots(result, t.quantified, taken)
+    return without_dots(_with_chains(result, taken), t.quantified, taken)
+
+
+def _with_chains(rows: list[Node], taken: set[str]) -> list[Node]:
+    """With "x_1 <= ... <= x_n" said of each entry and the next."""
+    result: list[Node] = []
+    for row in rows:
+        match result[-1:], row:
+            case [t.Relation(first, sign, t.Dots())], t.Relation(t.Dots() as dots, other, last) if (
+                sign == other
+            ):
+                scope, entry = t.opened(without_dots([first, dots, last], t.ForAll, taken)[0])
+                [(name,), domain] = t.parts(scope.binders[0])
+                index = t.Index(name)
+                symbol, stop = _affine(domain.stop) or (None, 0)
+                shorter = t.Binder((name,), replace(domain, stop=shifted(symbol, stop - 1)))
+                link = t.Relation(entry, sign, t.substitute(entry, {index: shifted(index, 1)}))
+                result[-1] = t.ForAll(t.Scope((shorter,)), link, span=row.span)
+            case _:
+                result.append(row)
+    return result
 
 
 def _each(statement: Node, taken: set[str]) -> list[Node]:

@@ -191,7 +191,8 @@ class Entries:
     def _product(self, factors: tuple[Node, ...], places: Places, span: t.Span) -> Node:
         """Neighbouring tensors share an index, and each run that closes up is summed."""
         runs: list[list[tuple[Node, list[object]]]] = [[]]
-        scalars, unshared = [], []
+        scalars: list[Node] = []
+        unshared: list[object] = []
         for factor in factors:
             if not (rank := self.rank(factor)):
                 scalars.append(self.at(factor, ()))

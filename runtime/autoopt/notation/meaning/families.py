@@ -37,17 +37,16 @@ def listed(row: Node) -> list[Node] | None:
     return [instance(core, {t.Index(n): t.literal(v) for n, v in case.items()}) for case in cases]
 
 
-def _is_vector_context(parent: Node, child: Node) -> bool:
-    if isinstance(parent, t.Mul):
-        others = [factor for factor in parent.factors if factor is not child]
+def _holds_vectors(node: Node) -> bool:
+    """Whether a bare symbol among the node's children is likely a vector."""
+    if isinstance(node, t.Mul | t.Relation):
         return any(
-            isinstance(f, t.Matrix | t.Transpose) or (isinstance(f, t.Sym) and f.name[0].isupper())
-            for f in others
+            isinstance(part, t.Matrix | t.Transpose)
+            or (isinstance(node, t.Mul) and isinstance(part, t.Sym) and part.name[0].isupper())
+            for part in t.children(node)[: -1 if isinstance(node, t.Mul) else None]
         )
-    if isinstance(parent, t.Relation):
-        return any(isinstance(side, t.Matrix | t.Transpose) for side in (parent.left, parent.right))
-    return isinstance(parent, t.Transpose | t.Apply) or (
-        isinstance(parent, t.Call) and parent.function in ("norm", "inner", "entry")
+    return isinstance(node, t.Transpose | t.Apply) or (
+        isinstance(node, t.Call) and node.function in ("norm", "inner", "entry")
     )
 
 
@@ -74,10 +73,10 @@ class Families:
             rows = [row for row in node.constraints if not self._is_declaration(row)]
             children = [*node.objectives, *rows]
         else:
-            children = [] if isinstance(node, t.Num) else t.children(node)
-        keeps = in_vector and isinstance(node, t.Add | t.Neg | t.Mul)
+            children = list(t.children(node))
+        in_vector = (in_vector and isinstance(node, t.Add | t.Neg | t.Mul)) or _holds_vectors(node)
         for child in children:
-            self._see(child, keeps or _is_vector_context(node, child))
+            self._see(child, in_vector)
 
     def _is_declaration(self, row: Node) -> bool:
         symbol = declared_in(row)
@@ -106,7 +105,7 @@ class Families:
         )
 
     def explicit(self, problem: t.Problem) -> t.Problem:
-        """With declarations of explicit families said of each member, and these as plain symbols."""
+        """With each member of an explicit family declared, and as a plain symbol."""
         problem = self._each_member(t.each_row(problem, self._in_lower_case))
         return t.rewritten(problem, self.folded)
 
@@ -133,14 +132,14 @@ class Families:
             problem, objectives=objectives, decides=tuple(decides), constraints=tuple(rows)
         )
 
-    def _members_for(self, symbol: Node) -> list[t.Sym]:
+    def _members_for(self, symbol: Node) -> list[Node]:
         if not isinstance(symbol, t.Sym) or not self._is_explicit(symbol.name):
             return []
         if not symbol.indices:
             return [] if symbol.name in self.bare else list(self.members[symbol.name])
         if is_constant(symbol):
             return []
-        fitting = [
+        fitting: list[Node] = [
             member
             for member in self.members[symbol.name]
             if len(member.indices) == len(symbol.indices)
@@ -160,7 +159,7 @@ class Families:
         core = t.opened(row)[1]
         found = []
         for member in self._members_for(symbol):
-            values: dict[Node, Node] = dict(zip(symbol.indices, member.indices, strict=False))
+            values: dict[Node, Node] = dict(zip(symbol.indices, t.children(member), strict=False))
             case = t.swapped(core, symbol, replace(member, span=symbol.span))
             found.append(replace(instance(case, values), span=row.span))
         return found or [row]
@@ -172,10 +171,8 @@ class Families:
         is_apart = (
             node.indices == (t.ZERO,) and not self.starts_at_zero and node.name not in self.shifted
         )
-        is_family = (node.name, len(node.indices)) in self.indexed or node.name in (
-            *self.whole,
-            *[node.name] * (node.name in self.values),
-        )
+        is_whole = node.name in self.whole or node.name in self.values
+        is_family = is_whole or (node.name, len(node.indices)) in self.indexed
         if self.values.holds(node) and node.name in self.shifted and node.name not in self.values:
             return node  # the start of a sequence, which is fixed later
         if is_word or is_apart or not is_family or self.values.holds(node):

@@ -42,14 +42,19 @@ class Indices:
             if any(isinstance(index, t.Num) for index in symbol.indices):
                 self.numbered.add(symbol.name)
             parts = [part for index in symbol.indices for part in t.factors_of(index)]
+            if len(parts) == 1 and isinstance(parts[0], t.Add) and len(t.names_in(parts[0])) == 1:
+                self.arities[symbol.name].add(1)
             letters = [part.name for part in parts if isinstance(part, t.Sym)]
-            if letters and all(map(self._is_place, letters)):
-                if (
+            if (
+                letters
+                and all(map(self._is_place, letters))
+                and (
                     len(letters) == len(parts)
                     or len(parts) == len(symbol.indices)
                     or survey.has_dots
-                ):
-                    self.arities[symbol.name].add(len(parts))
+                )
+            ):
+                self.arities[symbol.name].add(len(parts))
 
     def _is_size(self, letter: str) -> bool:
         survey = self.survey
@@ -106,9 +111,12 @@ class Indices:
             if single and len(index.digits) in arities and 1 not in arities:
                 return tuple(t.Num(int(digit)) for digit in index.digits if digit.isdigit())
             return (index,)
-        if isinstance(index, t.Add) and isinstance(first := index.terms[0], t.Mul):
-            if all(map(t.is_letter, first.factors)):
-                return (*first.factors[:-1], t.total([first.factors[-1], *index.terms[1:]]))
+        if (
+            isinstance(index, t.Add)
+            and isinstance(first := index.terms[0], t.Mul)
+            and all(map(t.is_letter, first.factors))
+        ):
+            return (*first.factors[:-1], t.total([first.factors[-1], *index.terms[1:]]))
         if not isinstance(index, t.Mul) or not all(map(_is_atom, index.factors)):
             return (index,)
         parts, word = index.factors, _spelled(index.factors)
@@ -189,14 +197,18 @@ class Indices:
     def _sum(self, node: t.Add, bound: Bound) -> Node:
         """A sum takes in the terms after it that still use its index."""
         terms = list(node.terms)
-        for place in range(len(terms) - 2, -1, -1):
+        later: set[str] = set()
+        for place in range(len(terms) - 2, -1, -1) if t.holds(node, t.Big) else ():
+            later |= t.loose_letters(terms[place + 1])
             big = t.factors_of(t.unsigned(terms[place]))[-1]
             if not isinstance(big, t.Big):
                 continue
             own = set(t.bound_names(big.scope)) - bound
             inner = {n for other in t.find(t.Big, big.body) for n in t.bound_names(other.scope)}
+            if not later & (own | inner - bound):
+                continue
             uses = [
-                bool((own | inner - bound) & _loose_letters(term)) for term in terms[place + 1 :]
+                bool((own | inner - bound) & t.loose_letters(term)) for term in terms[place + 1 :]
             ]
             if not any(uses):
                 continue
@@ -227,13 +239,6 @@ def with_labels(node: Node, survey: Survey) -> Node:
         for item in node.items
     )
     return replace(node, items=items)
-
-
-def _loose_letters(node: Node) -> set[str]:
-    if isinstance(node, t.Sym) and not node.indices:
-        return {node.name}
-    found = {letter for child in t.children(node) for letter in _loose_letters(child)}
-    return found - set(t.bound_names(node.scope)) if isinstance(node, t.Big) else found
 
 
 def _letters_outside_sums(node: Node) -> set[str]:

@@ -7,7 +7,8 @@ from typing import Any
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.latex import latex
-from autoopt.notation.meaning.checks import Strictness
+from autoopt.notation.meaning import idioms
+from autoopt.notation.meaning.checks import Strictness, with_commas_restored
 from autoopt.notation.meaning.definitions import Definitions
 from autoopt.notation.meaning.domains import REALS, Domains
 from autoopt.notation.meaning.ellipses import spelled_out
@@ -19,7 +20,6 @@ from autoopt.notation.meaning.parameters import set_names
 from autoopt.notation.meaning.roles import Roles, is_assignment
 from autoopt.notation.meaning.survey import CUSTOMARY_INDICES, Survey, Values, extents
 from autoopt.notation.syntax.tokens import Notes
-from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
 from autoopt.notation.tree import Node
 
 
@@ -32,21 +32,26 @@ class Interpretation:
         self.assigned: set[str] = set()
         self.laws: dict[str, t.Apply] = {}
         self.start: dict[t.Sym, float] = {}
-        problem, places = _with_points_apart(problem)
+        problem, places = idioms.with_points_apart(problem)
         survey = Survey(problem, values)
         _accept_indexed_keys(problem, survey)
         problem = self._resolved(problem, survey)
         domains = Domains()
         problem, starts = self._without_asides(t.each_row(problem, domains.rows))
+        problem = with_commas_restored(problem, notes)
         families = Families(problem, values)
-        problem = _with_inner_rows(families.explicit(problem))
+        problem = idioms.with_inner_rows(families.explicit(problem))
         spaces = {families.folded(symbol): sizes for symbol, sizes in domains.sizes.items()}
         self.sizes = {s.name: sizes for s, sizes in spaces.items() if isinstance(s, t.Sym)}
         self.written = {s.name: len(s.indices) for s in spaces if isinstance(s, t.Sym)}
         names = t.names_in(problem) | {index.name for index in t.find(t.Index, problem)}
-        self.random = {n for n in names if n in survey.random or values.is_random(n)} - set(
-            self.laws
-        )
+        self.random = {
+            n
+            for n in names
+            if values.is_random(n)
+            or n in survey.random
+            or (n.split("_{")[0] in survey.random and n not in values)
+        } - set(self.laws)
         sizes = t.names_in(*(size for sizes in self.sizes.values() for size in sizes))
         self.size_names = sizes
         laws = t.names_in(*self.laws.values())
@@ -63,14 +68,15 @@ class Interpretation:
 
     def _resolved(self, problem: t.Problem, survey: Survey) -> t.Problem:
         """With the meaning of brackets, scripts, ellipses and defined names settled."""
-        problem = t.mapped(_with_subscript_lists(problem), Marks(survey).read)
+        problem = t.mapped(idioms.with_subscript_lists(problem), Marks(survey).read)
         problem = t.mapped(problem, Indices(problem, survey, self.notes).statement)
         if survey.has_dots:
             [problem] = spelled_out([problem])  # type: ignore[assignment]
             problem = replace(problem, decides=tuple(d for d in problem.decides if d != t.Dots()))
             for dots in t.find(t.Dots, problem)[:1]:
                 raise InputError("The pattern around this ellipsis is not clear.", dots.span)
-        problem = Definitions(survey, self.notes).applied(_with_set_equations(problem))
+        problem = Definitions(survey, self.notes).applied(idioms.with_set_equations(problem))
+        problem = idioms.without_dummies(problem)
         both = set_names(problem) & {
             name for name in survey.uses if name in survey.sizes or _is_count(self.values.get(name))
         }
@@ -164,7 +170,7 @@ class Interpretation:
     def _about_variables(self, row: Node, problem: t.Problem) -> list[Node]:
         """With variables on the left of bounds, and "all variables" written out."""
         if isinstance(row, t.Either):
-            return [_with_fixed_options(row, self.variables)]
+            return [idioms.with_fixed_options(row, self.variables)]
         if not isinstance(row, t.Relation):
             return [row]
         if row.operator in (":=", "names"):
@@ -181,21 +187,14 @@ class Interpretation:
             return [replace(row, right=REALS)] * isinstance(
                 row.left, t.Sym
             )  # it describes the data
-        if is_constant and row.operator in t.FLIPPED and isinstance(row.right, t.Sym):
-            if row.right.name in self.variables:
-                return [t.Relation(row.right, t.FLIPPED[row.operator], row.left, span=row.span)]
+        if (
+            is_constant
+            and row.operator in t.FLIPPED
+            and isinstance(row.right, t.Sym)
+            and row.right.name in self.variables
+        ):
+            return [t.Relation(row.right, t.FLIPPED[row.operator], row.left, span=row.span)]
         return [row]
-
-
-def _with_points_apart(problem: t.Problem) -> tuple[t.Problem, set[str]]:
-    """In x - x_i the two are different symbols, of which the indexed one is given."""
-    names = set()
-    for node in t.find(t.Add, problem):
-        symbols = [term for term in map(t.unsigned, node.terms) if isinstance(term, t.Sym)]
-        indexed = {s.name for s in symbols if t.names_in(*s.indices) & CUSTOMARY_INDICES}
-        names |= indexed & {s.name for s in symbols if not s.indices} & VARIABLE_LETTERS
-    apart: dict[Node, Node] = {t.Sym(name): t.Sym(f"\\mathnormal{{{name}}}") for name in names}
-    return (t.substitute(problem, apart) if names else problem), names
 
 
 def _accept_indexed_keys(problem: t.Problem, survey: Survey) -> None:
@@ -209,104 +208,8 @@ def _accept_indexed_keys(problem: t.Problem, survey: Survey) -> None:
                 values.rename(written, symbol.name)
 
 
-def _dashed(symbol: t.Sym) -> t.Sym:
-    match symbol.indices:
-        case (t.Add((t.Num() as first, t.Neg(t.Num() as last))),):
-            return replace(symbol, indices=(first, t.Dots(), last))
-    return symbol
-
-
-def _with_subscript_lists(problem: t.Problem) -> t.Problem:
-    """With "x_{1,2,3} >= 0" said of each, where x has one index everywhere else."""
-
-    def is_list(node: Node) -> bool:
-        if not isinstance(node, t.Sym) or not node.indices[1:]:
-            return False
-        if not all(isinstance(index, t.Num | t.Dots) for index in node.indices[:-1]):
-            return False
-        others = {
-            s for s in t.find(t.Sym, problem) if s.name == node.name and s.indices and s != node
-        }
-        singles = [s for s in others if len(s.indices) == 1 and not isinstance(s.indices[0], t.Mul)]
-        joined = latex(node).replace(",", "")
-        is_entry = t.Dots() not in node.indices and any(latex(s) == joined for s in singles)
-        return len(singles) > len(others) / 2 and not is_entry
-
-    def change(row: Node) -> list[Node]:
-        for side in (row.left, row.right) if isinstance(row, t.Relation) else ():
-            if isinstance(side, t.Sym) and is_list(whole := _dashed(side)):
-                items = [i if i == t.Dots() else replace(side, indices=(i,)) for i in whole.indices]
-                lists = [t.Listed(tuple(items))] if t.Dots() in items else items
-                return [t.swapped(row, side, item) for item in lists]
-        return [row]
-
-    return replace(
-        problem, constraints=tuple(r for row in problem.constraints for r in change(row))
-    )
-
-
-def _with_fixed_options(row: t.Either, variables: set[str]) -> Node:
-    """An alternative that the data decides is a condition on the others."""
-    fixed = [
-        option
-        for option in row.options
-        if not option[1:] and getattr(option[0], "operator", "") in t.NEGATED
-        if not t.names_in(*option) & variables
-    ]
-    rest = tuple(option for option in row.options if option not in fixed)
-    if not fixed or not rest:
-        return row
-    tests = tuple(
-        replace(r, operator=t.NEGATED[r.operator])
-        for r in t.find(t.Relation, *(o[0] for o in fixed))
-    )
-    body = rest[0][0] if len(rest) == len(rest[0]) == 1 else replace(row, options=rest)
-    return t.quantified(t.Scope(conditions=tests), replace(body, span=row.span))
-
-
 def _is_count(value: Any) -> bool:
     return isinstance(value, int | float)
-
-
-def _with_set_equations(problem: t.Problem) -> t.Problem:
-    """With "I = 1, ..., n" and "I = {1, 2}" as definitions, and "x_i = cases of 1 and 0" as a domain."""
-    sets = set_names(problem)
-
-    def change(row: Node) -> Node:
-        scope, core = t.opened(row)
-        match core:
-            case t.Relation(t.Sym(name) as left, "in", t.Range() | t.Listed() as members) if (
-                name in sets
-            ):
-                core = t.Relation(left, ":=", members, span=row.span)
-            case t.Relation(t.Sym(name) as left, _, t.Matrix(((low,), (high,)))) if name in sets:
-                core = t.Relation(left, ":=", t.Interval(low, high), span=row.span)
-            case t.Relation(left, _, t.Piecewise(values, conditions)) if (
-                t.Mark("text"),
-            ) in conditions:
-                if set(values) == set(t.BINARY.items):
-                    core = t.Relation(left, "in", t.BINARY, span=row.span)
-        return t.quantified(scope, core)
-
-    problem = replace(problem, constraints=tuple(map(change, problem.constraints)))
-    for cases in t.find(t.Piecewise, problem):
-        if (t.Mark("text"),) in cases.conditions:
-            raise InputError("A condition here is in words. Write it as a comparison.", cases.span)
-    return problem
-
-
-def _with_inner_rows(problem: t.Problem) -> t.Problem:
-    """In "min_x max_y f subject to ...", the rows on y belong to the inner problem."""
-    objective = problem.objectives[0]
-    for inner in t.find(t.Problem, objective)[:1]:
-        own = t.names_in(*inner.decides)
-        if not inner.closed and not inner.constraints[99:]:
-            taken = tuple(row for row in problem.constraints if own & t.names_in(row))
-            wider = replace(inner, constraints=inner.constraints + taken)
-            goal = t.swapped(objective, inner, wider)
-            rest = tuple(row for row in problem.constraints if row not in taken)
-            return replace(problem, objectives=(goal, *problem.objectives[1:]), constraints=rest)  # type: ignore[arg-type]
-    return problem
 
 
 def _align_with_pairs(problem: t.Problem, values: Values) -> None:

@@ -1,4 +1,4 @@
-"""What brackets and superscripts mean: f(x) or x(y - z), and a power, an index or part of a name."""
+"""What brackets and superscripts mean: f(x) or x(y - z); a power, an index or a mark."""
 
 from dataclasses import replace
 
@@ -53,6 +53,9 @@ class Marks:
                 return self._transposed(operand, node)
             case t.Relation(left, "in", t.Call("arg") as follower) if call := call_of(left):
                 return replace(node, left=self.read(call[0]), right=self.read(follower))
+            case t.Relation(_, "in", t.Sym(name, arguments)) if name in self.survey.functions:
+                function = t.Apply(t.Sym(name), tuple(map(self.read, arguments)), span=node.span)
+                return replace(node, left=self.read(node.left), right=function)
             case t.Call("norm", (inside, order)):
                 return replace(
                     node, arguments=(self.read(inside), _label(order) or self.read(order))
@@ -117,11 +120,15 @@ class Marks:
         if not isinstance(bracket, t.Group) or bracket.bracket != "(":
             return None
         survey, items, span = self.survey, bracket.items, t.join(head.span, bracket.span)
-        if "\\Phi" not in survey.functions and self._is_free("\\Phi") and len(items) == 1:
-            if head in (t.Sym("\\Phi"), t.Pow(t.Sym("\\Phi"), t.Neg(t.ONE))):
-                return t.Call(
-                    "Phi" if t.is_letter(head) else "probit", (self.read(items[0]),), span=span
-                )
+        if (
+            "\\Phi" not in survey.functions
+            and self._is_free("\\Phi")
+            and len(items) == 1
+            and head in (t.Sym("\\Phi"), t.Pow(t.Sym("\\Phi"), t.Neg(t.ONE)))
+        ):
+            return t.Call(
+                "Phi" if t.is_letter(head) else "probit", (self.read(items[0]),), span=span
+            )
         if not isinstance(head, t.Sym):
             return None
         name = head.name
@@ -132,7 +139,13 @@ class Marks:
             if name == "E" and has_random and self._is_free(name) and not is_bare:
                 return t.Call("E", (self.read(items[0]), *head.indices), span=span)
             is_number = name in survey.values and not survey.values.rank(name)
-            if not is_number and name not in survey.running and all(map(self._is_index, items)):
+            is_indexed = not is_bare and any(map(survey.is_running, survey.bracketed[name]))
+            is_indexed &= all(survey.is_running(n) or n in survey.sizes for n in t.names_in(*items))
+            if (
+                not is_number
+                and name not in survey.running
+                and (is_indexed or all(map(self._is_index, items)))
+            ):
                 is_random = t.names_in(*items) & set(survey.random)
                 if is_random and head.indices and not t.names_in(*head.indices):
                     symbol = t.Sym(name := latex(head))
@@ -172,10 +185,8 @@ class Marks:
                 return not isinstance(base, t.Pow)
             is_named = node in survey.declared or f"{base.name}'" in survey.values
             return goes_on and not is_named and not survey.is_running(base.name)
-        if (
-            exponent not in (t.Sym("T"), t.Sym("t"), t.Sym("\\tau"))
-            or base == t.Sym("e")
-            and not goes_on
+        if exponent not in (t.Sym("T"), t.Sym("t"), t.Sym("\\tau")) or (
+            base == t.Sym("e") and not goes_on
         ):
             return False
         letter = letters_of(exponent)[0]

@@ -113,7 +113,7 @@ class Parameters:
         elif isinstance(node, t.Robust):
             children = [*node.within, node.body]
         else:
-            children = [] if isinstance(node, t.Num) else t.children(node)
+            children = list(t.children(node))
         if isinstance(node, t.Range):
             self.limits |= t.names_in(node)
         elif isinstance(node, t.Sym) and node.name not in self.axes.variables:
@@ -151,8 +151,8 @@ class Parameters:
             value, numberings, own = self.values.get(name), [], Counter[Node]()
             for place, keys in zip(self._places(symbol), extents(value), strict=False):
                 domain = self.axes.own_range(place)
-                members = self.members(domain) if isinstance(domain, t.Range) else None
-                is_named = isinstance(keys, list) and members and size_of(members) == len(keys)
+                members = (isinstance(domain, t.Range) and self.members(domain)) or ()
+                is_named = isinstance(keys, list) and size_of(members) == len(keys)
                 if domain and is_named and set(keys) != set(members):
                     order = orders[domain].setdefault(frozenset(keys), keys)
                     numberings.append(dict(zip(order, members, strict=True)))

@@ -1,5 +1,6 @@
 """Which symbols are vectors or matrices: from the data, the declarations, and how they are used."""
 
+import itertools
 from collections.abc import Iterable
 
 from autoopt.notation import tree as t
@@ -35,11 +36,13 @@ class Ranks:
         declared: dict[str, int],
         sets: set[str],
         variables: set[str],
+        capitals: bool = True,
     ) -> None:
         """`declared` gives the full rank of symbols such as that of x in R^n."""
         self.extra: dict[Key, int] = {}  # the dimensions that are not written as indices
         self.scalars: set[Key] = set()  # not to be made vectors merely by their company
         self.variables = variables
+        self.capitals = capitals  # whether a transposed capital is a matrix
         nodes = list(t.walk(*roots))
         symbols = [node for node in nodes if isinstance(node, t.Sym)]
         for symbol in symbols:
@@ -160,7 +163,7 @@ class Ranks:
             case t.Add(terms):
                 for term in terms:
                     self._push(term, rank, firmly and term is terms[0])
-            case t.Neg(inside) | t.Transpose(inside) | t.Div(inside):
+            case t.Neg(inside) | t.Transpose(inside) | t.Div(inside) | t.Call("each", (inside, _)):
                 self._push(inside, rank, firmly)
             case t.Mul(factors) if not any(map(self.rank, factors)):
                 self._push(factors[-1], rank, firmly)
@@ -186,7 +189,7 @@ class Ranks:
 
     def _spread(self, node: Node) -> None:
         match node:
-            case t.Add() | t.Relation() if rank := self.rank(node):
+            case t.Add() | t.Relation() | t.Call("each") if rank := self.rank(node):
                 for part in t.children(node)[
                     : 1 if getattr(node, "operator", "") == "in" else None
                 ]:
@@ -201,10 +204,10 @@ class Ranks:
                 self._push(spread, 2)
 
     def _product(self, factors: list[Node]) -> None:
-        for place, (left, right) in enumerate(zip(factors, factors[1:], strict=False)):
+        for place, (left, right) in enumerate(itertools.pairwise(factors)):
             is_last = place == len(factors) - 2
             if isinstance(left, t.Transpose) and _is_capital(left):
-                self._push(left, 1 if _is_capital(right) and is_last else 2)
+                self._push(left, 2 if self.capitals and not (_is_capital(right) and is_last) else 1)
             opened = self._product_rank(factors[: place + 1])
             is_row = any(isinstance(f, t.Transpose | t.Matrix) for f in factors[: place + 1])
             if opened == 2 or (opened and is_row):
@@ -212,9 +215,14 @@ class Ranks:
                 self._push(right, 2 if is_matrix else 1)
             elif opened and t.is_letter(left) and isinstance(right, t.Sym):
                 self._push(right, 1, False)  # a number would stand before the vector
-            elif self.rank(right) and _is_capital(left) and not isinstance(right, t.Transpose):
-                if right != t.Call("ones", ()) and left != t.Sym("M"):
-                    self._push(left.base if isinstance(left, t.Pow) else left, 2)
+            elif (
+                self.rank(right)
+                and _is_capital(left)
+                and not isinstance(right, t.Transpose)
+                and right != t.Call("ones", ())
+                and left != t.Sym("M")
+            ):
+                self._push(left.base if isinstance(left, t.Pow) else left, 2)
 
 
 def _shows_vectors(node: Node) -> bool:

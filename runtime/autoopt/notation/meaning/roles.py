@@ -25,6 +25,8 @@ class _Use:
     count: int = 0
     declared: bool = False
     loosely_declared: bool = True  # only as real or positive, as is said of data too
+    signed_only: bool = True  # loosely declared, or as not negative
+    as_factor: int = 0
     in_objective: bool = False
     rows: set[int] = field(default_factory=set)
     multiplies: set[str] = field(default_factory=set)
@@ -96,6 +98,7 @@ class Roles:
             use = self._use(symbol)
             use.declared = True
             use.loosely_declared &= core.right == t.Numbers("R") or core.operator == ">"
+            use.signed_only &= core.right in (t.Numbers("R"), t.ZERO) and core.operator != "<="
             return
         for symbol in self._expression(row):
             self._use(symbol).rows.add(number)
@@ -137,6 +140,7 @@ class Roles:
             for term in t.terms_of(factor):
                 if isinstance(term := t.unsigned(term), t.Sym):
                     self._use(term).multiplies |= others - {term.name}
+                    self._use(term).as_factor += bool(others - {term.name})
 
     def _relation(self, node: t.Relation) -> None:
         if isinstance(node.right, t.Call) and node.right.function == "arg":
@@ -209,7 +213,12 @@ class Roles:
         if self.has_list:
             return is_datum or (use.loosely_declared and letter not in _OFTEN_VARIABLE)
         is_usual = letter in _OFTEN_GIVEN or (self.is_general and letter not in _OFTEN_VARIABLE)
-        return use.loosely_declared and is_usual and is_datum
+        is_passive = (
+            use.signed_only and letter in _OFTEN_GIVEN and use.as_factor + use.alone == use.count
+        )
+        return (
+            is_usual and is_datum and (use.loosely_declared or (is_passive and not self.is_general))
+        )
 
     def _is_sample(self, name: str, declared: set[str]) -> bool:
         """As the x and y of a fit are, which multiply the declared weights."""

@@ -1,7 +1,8 @@
 """What the whole text says of each letter, before any row is interpreted."""
 
+import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -123,6 +124,7 @@ class Survey:
         self.declared: list[Node] = []  # the subjects of bounds and domains, as written
         self.uses: Counter[str] = Counter()  # of symbols, in any form
         self.called: Counter[str] = Counter()  # followed by a bracket
+        self.bracketed: dict[str, set[str]] = defaultdict(set)  # the letters in those brackets
         self.raised: Counter[tuple[str, Node]] = Counter()
         self.as_exponent: Counter[str] = Counter()
         self.named_sets: set[str] = set()  # the indices that run over these
@@ -141,10 +143,13 @@ class Survey:
             case t.Num():
                 pass
             case t.Mul(factors):
-                for factor, following in zip(factors, factors[1:], strict=False):
+                for factor, following in itertools.pairwise(factors):
                     group = following.base if isinstance(following, t.Pow) else following
                     if isinstance(factor, t.Sym) and isinstance(group, t.Group):
                         self.called[factor.name] += 1
+                        self.bracketed[factor.name] |= {
+                            i.name for i in group.items if isinstance(i, t.Sym)
+                        }
             case t.Pow(base, exponent):
                 if isinstance(base, t.Sym):
                     self.raised[base.name, exponent] += 1
@@ -175,9 +180,12 @@ class Survey:
             self.random.append(left.name)
             self.has_law = True
         elif node.operator in ("=", ":=", "names"):
-            if (call := call_of(left)) and is_signature(left):
-                if node.operator != "=" or t.names_in(*call[1]) & t.names_in(right):
-                    self.functions.add(call[0].name)
+            if (
+                (call := call_of(left))
+                and is_signature(left)
+                and (node.operator != "=" or t.names_in(*call[1]) & t.names_in(right))
+            ):
+                self.functions.add(call[0].name)
         elif node.operator == "in" or not t.find(t.Sym, right)[:1]:
             self.declared += left.items if isinstance(left, t.Listed | t.Group) else [left]
         elif not t.find(t.Sym, left):
@@ -203,7 +211,7 @@ class Survey:
         return name in self.running or (name in CUSTOMARY_INDICES and name not in self.values)
 
     def stands_alone(self, name: str) -> bool:
-        """Whether the letter is a symbol somewhere other than before a bracket or as an exponent."""
+        """Whether the letter is used other than before a bracket or as an exponent."""
         return name in self.values or self.uses[name] > self.called[name] + self.as_exponent[name]
 
 

@@ -80,8 +80,7 @@ IMPORTS = {
     "MaxExpression": "from pyomo.core.expr.numeric_expr import MaxExpression",
     "MinExpression": "from pyomo.core.expr.numeric_expr import MinExpression",
     "UnaryFunctionExpression": "from pyomo.core.expr.numeric_expr import UnaryFunctionExpression",
-    "Disjunct": "from pyomo.gdp import Disjunct",
-    "Disjunction": "from pyomo.gdp import Disjunction",
+    "Disjunct": "from pyomo.gdp import Disjunct, Disjunction",
 }
 
 SOLVE_LINEAR = """

@@ -18,7 +18,7 @@ from autoopt.notation.tree import Node
 _RESERVED = {*keyword.kwlist, *dir(builtins), *HELPERS, *IMPORTS, *dir(ConcreteModel)}
 _RESERVED |= {"model", "pyo", "solutions", "statistics", "config", "doc", "objective", "within"}
 _RESERVED |= {"decides", "for_all", "at_least", "normal", "probability", "result", "variable"}
-_RESERVED |= {"solve", "solution", "point", "value"}
+_RESERVED |= {"Disjunction", "solve", "solution", "point", "value"}
 _MARKS = {"+": "_plus", "-": "_minus", "*": "_star", "'": "_prime"}
 _PYOMO = frozenset(
     ("sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh")
@@ -156,9 +156,12 @@ class Python:
     def _extreme(self, sense: str, *parts: Node) -> str:
         return {"max": "largest", "min": "smallest"}[sense] if self.varies(*parts) else sense
 
+    def key(self, names: Iterable[str]) -> str:
+        return ", ".join(map(self.index, names))
+
     def loops(self, scope: t.Scope) -> list[str]:
         lines = [
-            f"for {', '.join(map(self.index, binder.names))} in {self.members(binder.domain or t.Dots())}"
+            f"for {self.key(binder.names)} in {self.members(binder.domain or t.Dots())}"
             for binder in scope.binders
         ]
         tests = " and ".join(map(self.test, scope.conditions))
@@ -307,6 +310,8 @@ def _in_plainer_terms(node: t.Call) -> Node | None:
             )
         case "factorial", (inside,):
             return call("gamma", t.Add((inside, t.ONE)))
+        case "each", factors:
+            return t.Mul(factors)
         case "diagonal", (inside, _):
             return inside
     return None

@@ -1,7 +1,5 @@
 """A formulation as a Pyomo script. The model that is solved is built by running this text."""
 
-import re
-import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,17 +9,13 @@ from typing import Any
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.formulation import Formulation, Part
-from autoopt.notation.meaning.checks import degree
 from autoopt.notation.meaning.domains import INTEGERS, REALS
 from autoopt.notation.meaning.interpretation import uncertain_in
 from autoopt.notation.meaning.parameters import Parameter
 from autoopt.notation.meaning.scenarios import Chance, weight
-from autoopt.notation.model.helpers import HELPERS, IMPORTS, SOLVE_ANY, SOLVE_LINEAR
-from autoopt.notation.model.python import Python, number
+from autoopt.notation.model.python import Python
 from autoopt.notation.model.variables import Variables
 from autoopt.notation.tree import Node
-
-_WIDTH = 100
 
 
 class Script:
@@ -65,8 +59,10 @@ class Script:
         rows = [
             part
             for part in self.formulation.parts
-            if t.names_in(*t.children(t.opened(part.node)[1])[:1]) & followed
-            and _is_limit(part.node)
+            if (
+                t.names_in(*t.children(t.opened(part.node)[1])[:1]) & followed
+                and _is_limit(part.node)
+            )
             or not self.variables.claim(part)
         ]
         self._emit("")
@@ -150,7 +146,7 @@ class Script:
         """Write the statement into the block. The result is its component's name."""
         scope, core = t.opened(node)
         python, name = self.python, self._name("c")
-        target, key = f"{block}.{name}", ", ".join(map(python.index, t.bound_names(scope)))
+        target, key = f"{block}.{name}", python.key(t.bound_names(scope))
         if isinstance(core, t.Relation) and core.right == REALS:
             return name
         if isinstance(core, t.Relation) and core.operator != "in":
@@ -174,7 +170,8 @@ class Script:
         if row.operator not in t.FLIPPED:
             raise InputError("This cannot be a constraint.", row.span)
         if row.operator == "=" and not python.varies(row):
-            return f"holds(math.isclose({python.code(row.left)}, {python.code(row.right)}, abs_tol=1e-9))"
+            sides = f"{python.code(row.left)}, {python.code(row.right)}"
+            return f"holds(math.isclose({sides}, abs_tol=1e-9))"
         return python.test(row) if _surely_varies(row, python) else f"holds({python.test(row)})"
 
     def _structure(self, block: str, node: Node, is_repeated: bool) -> None:
@@ -242,7 +239,7 @@ class Script:
     def _own_variables(
         self, block: str, names: list[str], rows: Sequence[Node], limits: Sequence[Node]
     ) -> Iterator[tuple[str, list[Node]]]:
-        """Declare uncertain symbols in the block. Gives their list, and the limits that are no bounds."""
+        """Declare uncertain symbols in the block. Gives them, and the limits that are rows."""
         python, part = self.python, self.part
         assert part is not None
         symbols = [
@@ -267,112 +264,21 @@ class Script:
                 self._row(block, node.events[0])
                 rows, columns = (f"for {python.index(n)} in {own}" for n in ("\\iota", "\\kappa"))
                 means, spreads = python.code(mean), python.code(spread)
+                law = f"[{means}], [[{spreads}]]"
                 if t.children(symbol):
-                    means, spreads = f"{means} {rows}", f"{spreads} {columns}] {rows}"
-                self._emit(
-                    f"{block}.normal = [{own}], [{means}], [[{spreads}{']' * (not t.children(symbol))}]"
-                )
+                    law = f"[{means} {rows}], [[{spreads} {columns}] {rows}]"
+                self._emit(f"{block}.normal = [{own}], {law}")
             return
         scenario = python.names.of(("scenario", block), "scenario")
         self._emit(f"{block}.scenario = pyo.Block(pyo.Any)")
         with self._inside(python.loops(node.scope)):
-            key = ", ".join(map(python.index, t.bound_names(node.scope))) or "0"
+            key = python.key(t.bound_names(node.scope)) or "0"
             self._emit(f"{scenario} = {block}.scenario[{key}]")
             self._emit(
                 f"{scenario}.probability = {python.code(t.product(*weight(node.scope) or [t.ONE]))}"
             )
             for event in node.events:
                 self._row(scenario, event)
-
-    @property
-    def body(self) -> str:
-        return "\n".join(line for line, _ in self.lines)
-
-    def definitions(self, body: str) -> tuple[list[str], list[str]]:
-        """The imports and the helper functions that the body uses."""
-        used = set(re.findall(r"(?<![\w.])\w+(?=[(.])", body))
-        for _ in range(2):
-            used |= {
-                word
-                for name in used & HELPERS.keys()
-                for word in re.findall(r"\w+(?=[(.])", HELPERS[name])
-            }
-        return [IMPORTS[n] for n in IMPORTS if n in used], [
-            HELPERS[n] for n in HELPERS if n in used
-        ]
-
-    def text(self) -> str:
-        formulation = self.formulation
-        data = [self._datum(name, parameter) for name, parameter in self.data.items()]
-        body = "\n".join(_wrapped(line) for line, _ in self.lines)
-        if formulation.missing:
-            names = ", ".join(
-                self.python.datum(parameter.name) for parameter in formulation.missing
-            )
-            data += [
-                "",
-                f"if None in [{names}]:",
-                '    raise SystemExit("Fill in the data first.")',
-            ]
-        imports, helpers = self.definitions(
-            "\n".join([body, *(line for line in data if "math.inf" in line)])
-        )
-        standard = [line for line in imports if "math" in line or "statistics" in line]
-        others = sorted(
-            ["import pyomo.environ as pyo", *(i for i in imports if i not in standard)],
-            key=lambda i: i[0] == "f",
-        )
-        nodes = [part.node for part in formulation.parts]
-        is_linear = all(degree(node, set(formulation.variables)) <= 1 for node in nodes)
-        is_plain = is_linear and len(t.find(t.Objective, *nodes)) == 1 and "Block" not in body
-        blocks = [
-            '"""An optimization model, written by AutoOpt. Run this file to solve it."""',
-            "\n".join(standard),
-            "\n".join(others),
-            "\n".join(["# Data", *data]) if data else "",
-            *(f"{helper}" for helper in helpers),
-            re.sub(r"\n{3,}", "\n\n", body).strip(),
-            (SOLVE_LINEAR if is_plain else SOLVE_ANY).strip(),
-        ]
-        return re.sub(r"\n{4,}", "\n\n\n", "\n\n".join(filter(None, blocks))) + "\n"
-
-    def _datum(self, name: str, parameter: Parameter) -> str:
-        if parameter in self.formulation.missing:
-            wanted = re.sub(r"[^\w ×|+,-]", "", parameter.description).replace("×", "x")
-            example = ', as {"values": [...], "probabilities": [...]}' * (
-                parameter.kind == "random"
-            )
-            return f"{name} = None  # {wanted.replace(', to define in the text', '')}{example}"
-        return _wrapped(f"{name} = {_literal(self.formulation.values.get(parameter.name))}")
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!a}: {_literal(entry)}" for key, entry in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_literal, value))}]"
-    return number(value) if isinstance(value, float) else ascii(value)
-
-
-def _wrapped(line: str) -> str:
-    """A long line broken inside its brackets. Lines with quoted text are left whole."""
-    call = re.fullmatch(r"( *)([^=]* = )(?:(pyo\.\w+)\((.*)\)|(.*))", line)
-    if len(line) <= _WIDTH or len(line) > 20_000 or not call or re.search("['\"#]", line):
-        return line
-    indent, target, function, arguments, value = call.groups()
-    glued = re.sub(
-        r" ([*/]+) |([-+=]|for|in) ", lambda m: m[0].replace(" ", "\0"), arguments or value
-    )
-    inner = indent + "    "
-    lines = textwrap.fill(
-        glued,
-        _WIDTH,
-        initial_indent=inner,
-        subsequent_indent=inner,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return f"{indent}{target}{function or ''}(\n{lines}\n{indent})".replace("\0", " ")
 
 
 def _sources(domain: Node) -> set[str]:

@@ -41,6 +41,8 @@ def _terms(node: Node, values: Values, ends: Ends) -> int:
             cases *= max(size_of(members), 1)
             if size_of(members) and len(binder.names) == 1:
                 ends = ends | {binder.names[0]: (members[0], members[-1])}
+    if isinstance(node, t.Relation) and node.operator == "in":
+        extra += 20 * size_of(_largest(node.right, values, ends))  # a binary variable for each
     children = [child for child in t.children(node) if not isinstance(child, t.Scope)]
     inner = [_terms(child, values, ends) for child in children]
     return extra + cases * max(
@@ -87,10 +89,6 @@ def _at_most(domain: Node, values: Values) -> Node:
             t.Num(largest(values.get(node.name))) if isinstance(node, t.Sym) and is_entry else node
         )
 
-    return replace_stop(domain, change)
-
-
-def replace_stop(domain: Node, change: Any) -> Node:
     if not isinstance(domain, t.Range):
         return domain
     return t.Range(domain.start, t.rewritten(domain.stop, change), domain.step, span=domain.span)

@@ -19,12 +19,14 @@ from autoopt.notation.meaning.ellipses import instance
 from autoopt.notation.meaning.evaluation import undefined
 from autoopt.notation.meaning.ranks import Key, key_of
 from autoopt.notation.meaning.scenarios import WORST_CASE
+from autoopt.notation.model.listing import definitions, listing
 from autoopt.notation.model.script import Script
 from autoopt.notation.model.size import check_size
 from autoopt.notation.model.variables import Family
 from autoopt.notation.spelling import shown
 from autoopt.notation.tree import Node
 
+_INTERNAL = ("entry", "axis", "outcomes", "chance", "matrix_power", "diagonal")
 _FILE = "<model>"
 
 
@@ -46,7 +48,7 @@ class Translation:
 
     @cached_property
     def script(self) -> str:
-        return self._script.text()
+        return listing(self._script)
 
     @property
     def message(self) -> str:
@@ -60,8 +62,9 @@ class Translation:
         return f"These symbols need values: {wanted}.{hint}"
 
     def _built(self) -> Any:
-        script, body = self._script, self._script.body
-        imports, helpers = script.definitions(body)
+        script = self._script
+        body = "\n".join(line for line, _ in script.lines)
+        imports, helpers = definitions(body)
         names: dict[str, Any] = {"pyo": pyomo.core}
         exec(_compiled("\n".join([*imports, *helpers])), names)
         names |= {name: self.formulation.values.get(p.name) for name, p in script.data.items()}
@@ -99,7 +102,7 @@ class Translation:
 
     @cached_property
     def _entries(self) -> dict[str, tuple[Family, tuple[Any, ...]]]:
-        entries = {}
+        entries: dict[str, tuple[Family, tuple[Any, ...]]] = {}
         for family in self._script.variables.families.values():
             if family.symbol != WORST_CASE:
                 name = self._script.python.component(family.symbol).removeprefix("model.")
@@ -147,7 +150,7 @@ class Translation:
         return _case(part.statement, core, list(map(t.Index, t.bound_names(scope))), index)
 
     def bound(self, name: str, side: str) -> Statement | None:
-        """The statement that gives the variable its "lower" or "upper" bound, or makes it "integer"."""
+        """The statement behind a variable's "lower" or "upper" bound, or its being "integer"."""
         if name not in self._entries:
             return None
         family, index = self._entries[name]
@@ -163,7 +166,7 @@ class Translation:
 def _case(
     statement: Statement, core: Node, letters: list[Node], index: tuple[Any, ...]
 ) -> Statement:
-    values = {
+    values: dict[Node, Node] = {
         a: t.literal(b) for a, b in zip(letters, index, strict=False) if isinstance(a, t.Index)
     }
     if not values:
@@ -171,10 +174,7 @@ def _case(
     if any(isinstance(node, t.Call) and node.function in _INTERNAL for node in t.walk(core)):
         place = ", ".join(map(str, index))
         return Statement(rf"{statement.latex} \quad \text{{(entry {place})}}", statement.span)
-    return Statement(latex(instance(core, dict(values))), statement.span)
-
-
-_INTERNAL = ("entry", "axis", "outcomes", "chance", "matrix_power", "diagonal")
+    return Statement(latex(instance(core, values)), statement.span)
 
 
 def _named(component: Any) -> Iterator[tuple[str, tuple[Any, ...]]]:

@@ -58,7 +58,7 @@ class Variables:
             return False
         if not (side := side_of(core)):
             return False
-        cases = [core] if is_constant(symbol) and core is part.node else None
+        cases: list[Node] | None = [core] if is_constant(symbol) and core is part.node else None
         cases = cases or (None if part.covers_all else listed(part.node))
         entries = None if cases is None else {t.find(t.Sym, case)[0].indices for case in cases}
         scope = t.opened(part.node)[0]

@@ -1,84 +1,33 @@
 """A row as a list of clauses: objectives, relations, lone symbols and keywords."""
 
-import re
 from dataclasses import replace
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
-from autoopt.notation.spelling import shown
+from autoopt.notation.syntax.labels import label_length
+from autoopt.notation.syntax.lists import (
+    covering,
+    is_limit,
+    is_numeral,
+    is_plain,
+    related,
+    subjects_of,
+)
+from autoopt.notation.syntax.logic import either, lacks_relation, negated
 from autoopt.notation.syntax.quantifiers import attached
-from autoopt.notation.syntax.sets import domain_of, letters_of, listed
+from autoopt.notation.syntax.sets import domain_of, letters_of
 from autoopt.notation.syntax.structures import Structures, decided
-from autoopt.notation.syntax.tokens import CELL, Notes, Token, closing, extent, has, top_level
+from autoopt.notation.syntax.tokens import CELL, WIDE, Token, closing, extent, has
 from autoopt.notation.syntax.vocabulary import (
     CLOSERS,
-    OPERAND_ENDS,
-    OPERAND_STARTS,
+    STATEMENT_STARTS,
     VARIABLE_LETTERS,
     WEIGHTY,
     fold,
 )
 from autoopt.notation.tree import Node
 
-_STARTS = OPERAND_STARTS | {"-", "+", "arg"}
 _ORDERS = ({"<", "<="}, {">", ">="})
-_TAG = re.compile(r"[\d.]+[a-z']?|[ivx]{2,4}|i|[A-Z]{1,4}_?\{?\d*\}?'?|\*+|[^\W\d]{3,}\d*")
-
-
-def without_labels(tokens: list[Token]) -> list[Token]:
-    """The row without "(1)", "a)", "c1:" and their like, at either end."""
-    start = next((n for n, token in enumerate(tokens) if token.kind not in ("st", "aside")), 0)
-    tokens = tokens[:start] + tokens[start + _label_length(tokens[start:]) :]
-    end = len(tokens)
-    while end and tokens[end - 1].kind in (".", ",", ";", "aside"):
-        end -= 1
-    colon = next((n for n in range(end - 2, max(end - 8, 2), -1) if tokens[n].kind == ":"), 0)
-    is_symbol = all(
-        token.kind in ("name", "_", "{", "}", "num") for token in tokens[colon + 1 : end]
-    )
-    if colon and is_symbol and tokens[colon + 1].kind == "name" and tokens[colon].gap:
-        if has(tokens[:colon], "rel") and not has(tokens[:colon], "forall", ","):
-            return tokens[:colon]  # the name of its multiplier
-    if end > 3 and tokens[end - 1].kind in (")", "]"):
-        opener = next((n for n in range(end - 2, 0, -1) if tokens[n].kind in ("(", "[")), 0)
-        inside, before = tokens[opener + 1 : end - 1], tokens[opener - 1]
-        text = shown("".join(token.text for token in inside))
-        follows = before.kind in (*OPERAND_ENDS, ",", ".", "domain", "dots", "sense", "text")
-        is_wide = tokens[opener].gap >= CELL and not has(inside, "rel", "+", "-", "domain", "sense")
-        cut = opener
-        while cut > 1 and tokens[cut - 1].kind in ("dots", ".", "-", "to"):
-            cut -= 1
-        is_led = cut < opener - (before.kind == "-")
-        is_number = (tokens[opener].gap or is_led) and re.fullmatch(
-            r"[\d.]+[a-z]?|[ivx]{2,4}|\*+", text
-        )
-        is_whole = has(tokens[:opener], "rel", "domain", "sense") and before.kind != "sense"
-        if opener and (follows or is_led) and is_whole and (is_wide or is_number):
-            return tokens[:cut]
-    return tokens
-
-
-def _label_length(tokens: list[Token]) -> int:
-    kinds = [token.kind for token in tokens[:12]]
-    if ":" in kinds[1:] and kinds[0] in ("name", "text", "num", "(", "aside"):
-        colon = kinds.index(":", 1)
-        head = tokens[:colon]
-        signs = ("rel", "sense", "forall", "+", "domain", "st", "where")
-        if not has(head, *signs) and any(n == colon for n, _ in top_level(tokens)):
-            is_remark = not tokens[colon + 1 :] or any(token.kind == "text" for token in head[1:])
-            return 0 if is_remark else colon + 1
-    opened = kinds[:1] in (["("], ["["])
-    end = next((n for n, kind in enumerate(kinds) if kind in (")", "]", ".")), 0)
-    if not 0 < end < len(tokens) - 1:
-        return 0
-    text, following = shown("".join(token.text for token in tokens[opened:end])), tokens[end + 1]
-    is_tag = _TAG.fullmatch(text) or re.fullmatch(
-        r"[a-h]|[a-zA-Z]\d+" if not opened else "[a-h]", text
-    )
-    if kinds[end] == "." and (opened or not text.isdigit()):
-        return 0
-    apart = following.gap or not opened or following.kind == "sense"
-    return end + 1 if is_tag and apart and following.kind in (*_STARTS, "st", ":", "text") else 0
 
 
 class Clauses(Structures):
@@ -110,6 +59,9 @@ class Clauses(Structures):
         found: list[Node] = []
         while self.kind not in ("end", "row", *CLOSERS):
             token = self.token
+            if found and (length := self._inner_label()):
+                self.position += length
+                continue
             if token.kind == "all" and self.peek().kind == "rel":
                 self.tokens[self.position] = token.but("name", t.EVERY_VARIABLE.name)
             elif token.kind == "if" and found and not self._has_consequence():
@@ -119,8 +71,15 @@ class Clauses(Structures):
                 continue
             if self.accept("st", "where", "forall", ":", ";", ".", "aside", "text", "if"):
                 found.append(t.Mark(token.kind, token.text, span=token.span))
+                if token.kind == "forall" and self.accept("_"):
+                    found += [*self.under(), t.Mark(":")]
                 if token.kind == "if" and self._has_consequence():
                     found[-1:] = self._alternatives()
+            elif self.accept("not"):
+                found.append(t.Call("not", (self.factor(),), span=self.since(token)))
+            elif token.kind == "set" and any(ahead.kind == "to" for ahead in self.clause_ahead()):
+                while self.kind not in (",", ";", "end", "st", "where", "text"):
+                    self.take()  # "f: R^2 -> R" says nothing that its definition does not
             elif token.kind == "domain":
                 found += self._declaration(found)
             elif token.kind in ("sense", "arg") and self._is_objective():
@@ -132,19 +91,37 @@ class Clauses(Structures):
                 found += self._alternatives()
         return found
 
+    def _inner_label(self) -> int:
+        """The length of a label such as "(2)" or "c2:", where a row has several statements."""
+        if self.kind == "(" and self.token.gap:
+            inside = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
+            is_wide = self.token.gap >= WIDE and not has(
+                inside, "rel", "+", "-", "domain", "forall", "sense"
+            )
+            ends = self.peek(len(inside) + 2).kind in (",", ";", "end", "\\}")
+            if (is_wide and ends) or [token.kind for token in inside] == ["num"]:
+                return len(inside) + 2
+        if self.tokens[self.position - 1].kind not in (",", ";", "st") or self.depth:
+            return 0
+        if self.kind == "name" and self.token.text in self.indices:
+            return 0
+        return label_length(self.tokens[self.position : self.position + 20])
+
     def _conditional(self, found: list[Node]) -> None:
         """Read the condition of "x_i = 0 if a_i > 2"."""
         word = self.take()
         if not isinstance(found[-1], t.Relation) or any(c == t.Mark("forall", "") for c in found):
             found.append(t.Mark("if", span=word.span))
             return
-        conditions = self._chains()
-        while self.accept("and"):
-            conditions += self._chains()
-        negations = ((_negated(condition),) for condition in conditions)
+        conditions, after = self._option()
+        while not after and self.accept("and"):
+            more, after = self._option()
+            conditions += more
+        self._doubt_reach(after, word)
+        negations = ((negated(condition),) for condition in conditions)
         start = min(n for n, c in enumerate(found) if c.span.start == found[-1].span.start)
         span = t.join(found[-1].span, self.since(word))
-        found[start:] = [t.Either((*negations, tuple(found[start:])), span=span)]
+        found[start:] = [t.Either((*negations, tuple(found[start:])), span=span), *after]
 
     def _has_consequence(self) -> bool:
         return has(self.tokens[self.position :], "implies")
@@ -163,46 +140,39 @@ class Clauses(Structures):
         return not signs or not has(inside, ",")
 
     def _alternatives(self) -> list[Node]:
-        first = self.token
-        options = [self._conjunction()]
-        while self.kind == "or" or (self.kind == "," and self.peek().kind == "or"):
-            self.skip(",", "or", "filler")
-            is_value = self.kind in ("num", "-") and not self.relation_ahead()
-            options.append([self.expression()] if is_value else self._conjunction())
-        if self.kind == "," and self.peek().kind == "implies":
+        """Statements, of which those beside "or" or "implies" become one with alternatives."""
+        before, option = self._option(last=True)
+        if self.kind == "," and self.peek().kind in ("or", "implies"):
             self.take()
-        if len(options) == 1 and self.accept("implies"):
-            negations = [[_negated(condition)] for condition in options[0]]
-            options = [*negations, self._conjunction()]
-        if len(options) == 1:
-            return options[0]
-        span = self.since(first)
-        head = options[0][-1]
-        values = [item for option in options[1:] for item in option]
-        if isinstance(head, t.Relation) and head.operator == "=":
-            values = [
-                item.right
-                if isinstance(item, t.Relation) and item == replace(head, right=item.right)
-                else item
-                for item in values
-            ]
-            if all(isinstance(t.unsigned(value), t.Num) for value in (head.right, *values)):
-                domain = listed([head.right, *values])
-                return [
-                    t.Relation(r.left, "in", domain, span=span)
-                    for r in t.find(t.Relation, *options[0])
-                ]
-        for item in (item for option in options for item in option):
-            if not isinstance(item, t.Relation | t.Either | t.ForAll):
-                raise lacks_relation(item, self.notes)
-        return [t.Either(tuple(map(tuple, options)), span=span)]
-
-    def _conjunction(self) -> list[Node]:
-        found = self._bracketed() or self._chains()
+        options, after = [option], list[Node]()
         while self.kind == "and" and has(self.tokens[self.position :][:200], "implies"):
             self.take()
-            found += self._bracketed() or self._chains()
-        return found
+            option += self._bracketed() or self._chains()
+        if arrow := self.accept("implies"):
+            consequence, after = self._option()
+            options = [*([negated(condition)] for condition in option), consequence]
+            self._doubt_reach(after, arrow)
+        while not after and (self.kind == "or" or (self.kind == "," and self.peek().kind == "or")):
+            self.skip(",", "or", "filler")
+            is_value = self.kind in ("num", "-") and not self.relation_ahead()
+            option, after = ([self.expression()], []) if is_value else self._option()
+            options.append(option)
+        return [*before, *(either(options, self.notes) if options[1:] else option), *after]
+
+    def _option(self, last: bool = False) -> tuple[list[Node], list[Node]]:
+        """The next statements, cut after their first chain or before their last one."""
+        if found := self._bracketed():
+            return ([], found) if last else (found, [])
+        found = self._chains()
+        start = found[-1 if last else 0].span.start
+        cut = sum(c.span.start < start if last else c.span.start == start for c in found)
+        return found[:cut], found[cut:]
+
+    def _doubt_reach(self, after: list[Node], word: Token) -> None:
+        if any(getattr(clause, "operator", "") != "in" for clause in after):
+            self.notes.doubt(
+                "What follows the comma was not taken as part of this case.", word.span
+            )
 
     def _bracketed(self) -> list[Node]:
         """Statements in brackets, such as an alternative or "(i = 1, ..., n)"."""
@@ -229,35 +199,48 @@ class Clauses(Structures):
             of_indices = bool(names) and set(names) <= self.indices - VARIABLE_LETTERS
             return [self.set(of_indices)]
         self.token.gap = 0
-        if relation in ("=", ":=") and self.kind in ("\\{", "set") and _is_plain(left[0]):
+        if relation in ("=", ":=") and self.kind in ("\\{", "set") and is_plain(left[0]):
             after = self.tokens[min(closing(self.tokens, self.position) + 1, len(self.tokens) - 1)]
             if after.kind not in ("+", "*", "/") and not has(self.tokens[self.position :], "to"):
                 return [self.set(False)]
         items = [self.expression()]
-        if self.kind == ":" and self.peek().kind in ("num", "name") and relation in ("=", "in"):
-            if (
-                isinstance(items[0], t.Num)
-                and self.peek(2).kind != "rel"
-                and self._are_indices(left)
-            ):
-                self.take()
-                return [items[0], t.Dots(), self.expression()]
+        if (
+            self.kind == ":"
+            and self.peek().kind in ("num", "name")
+            and relation in ("=", "in")
+            and isinstance(items[0], t.Num)
+            and self.peek(2).kind != "rel"
+            and self._are_indices(left)
+        ):
+            self.take()
+            return [items[0], t.Dots(), self.expression()]
         while True:
-            follows = self.peek().kind in _STARTS - {"sense"} and not (
+            follows = self.peek().kind in STATEMENT_STARTS - {"sense"} and not (
                 self.peek().gap > CELL and relation
             )
             if self.kind == "," and (follows or self.peek().kind == "dots"):
-                if self.peek().kind == "(" and relation:
+                self.take()
+                self.left = None
+                if relation and (self.kind == "(" or self._inner_label()):
                     break
+            elif (
+                self.kind in ("and", ";", ".") and not relation and follows and is_plain(items[-1])
+            ):
                 self.take()
-            elif self.kind == "and" and not relation and follows and _is_plain(items[-1]):
-                self.take()
-            elif self.kind == "dots" or (isinstance(items[-1], t.Dots) and self.kind in _STARTS):
+            elif self.kind == "dots" or (
+                isinstance(items[-1], t.Dots) and self.kind in STATEMENT_STARTS
+            ):
                 pass
-            elif not (self.kind == "name" and not relation and all(map(_is_plain, items))):
+            elif not (self.kind == "name" and not relation and all(map(is_plain, items))):
                 break
             items.append(self.expression())
         return items
+
+    def _joins_list(self, last: Node) -> bool:
+        """Whether "and", or a mark between kindred symbols, stands where a comma would."""
+        letters = {*map(t.stem, t.names_in(last)), self.peek().text} if is_plain(last) else set()
+        is_kin = self.peek().text in t.names_in(last) or letters <= VARIABLE_LETTERS
+        return bool(letters) and (self.kind == "and" or (self.kind in (";", ".") and is_kin))
 
     def _are_indices(self, items: list[Node]) -> bool:
         return all(letters_of(item) and set(letters_of(item)) <= self.indices for item in items)
@@ -269,9 +252,11 @@ class Clauses(Structures):
         self.left = None
         left, links = self._list("", []), 0
         while self.kind == "rel" and not self._turns_to_objective():
-            if len(left) > 1 and (number := next(filter(_is_numeral, left), None)):
+            if len(left) > 1 and (number := next(filter(is_numeral, left), None)):
                 raise lacks_relation(number, self.notes)
             sign = self.take()
+            if sign.text == "between":
+                return found + related(left, "in", [self._between()], self.since(first))
             self.left = left[-1]
             right = self._list(sign.text, left)
             self.left = None
@@ -282,7 +267,8 @@ class Clauses(Structures):
                 links == 1 and sign.text in ("=", ":=") and self.kind in ("rel", "to") and not rest
             )
             span = t.join(first.span, own[-1].span if rest else self.since(first))
-            found += _related(left, "names" if names else sign.text, own, span)
+            self._check_lists(left, sign.text, own)
+            found += related(left, "names" if names else sign.text, own, span)
             left = rest or own
             if rest:
                 first, links = first.but("", ""), 0
@@ -295,6 +281,21 @@ class Clauses(Structures):
             *found,
             *([t.Listed(tuple(left), span=self.since(first))] if t.Dots() in left else left),
         ]
+
+    def _between(self) -> Node:
+        low = self.expression()
+        if not self.accept("and"):
+            raise self.unexpected()
+        return t.Interval(low, self.expression())
+
+    def _check_lists(self, left: list[Node], sign: str, right: list[Node]) -> None:
+        """Lists are of symbols. Anything else is likely a stray comma, or a decimal one."""
+        if right[1:] and sign not in ("=", "in") and (left[1:] or not is_limit(left[0], right)):
+            raise lacks_relation(right[1], self.notes)
+        for items in (left, right) if sign not in ("=", "in") else (left,):
+            if items[1:] and any(isinstance(t.unsigned(item), t.Add | t.Mul) for item in items):
+                span = t.join(items[0].span, items[-1].span)
+                self.notes.doubt("The relation was taken to hold for each part of this list.", span)
 
     def _turns_to_objective(self) -> bool:
         """Whether "= max!" or "(max)" follows."""
@@ -312,15 +313,15 @@ class Clauses(Structures):
                 tail = items[dots + 1 :]
                 return len(items) if not goes_on else dots + 1 + min(len(tail) - 1, 1)
         if not goes_on:
-            return len(items)
+            return len(items) if sign in ("=", "in") or is_limit(left[-1], items) else 1
         if sign in ("=", "in"):
             return max(1, sum(isinstance(t.unsigned(item), t.Num) for item in items[:-1]))
-        stems = {t.stem(s.name) for s in t.find(t.Sym, *left)[:1]} - {"\\pi"}
-        inner = {t.stem(t.find(t.Sym, item)[0].name) for item in items if _is_plain(item)}
-        is_limit = not stems or (not stems & VARIABLE_LETTERS and inner <= VARIABLE_LETTERS)
-        are_plain = all(_is_plain(item) or item == t.Dots() for item in items)
         is_chain = any({sign, self.token.text} <= order for order in _ORDERS)
-        if is_limit and are_plain and (is_chain or self.kind != "rel"):
+        if (
+            is_limit(left[-1], items)
+            and len(set(items)) == len(items)
+            and (is_chain or self.kind != "rel")
+        ):
             return len(items)
         return 1
 
@@ -354,7 +355,7 @@ class Clauses(Structures):
             self.position -= 1
         near = self.tokens[max(start - 4, 0) : self.position + 1]
         remark = " ".join(fold(token.text) for token in near if token.kind == "text")
-        subjects = _subjects(found)
+        subjects = subjects_of(found)
         if not subjects and self.peek(self.kind == ":").kind == "name" and not remark:
             self.accept(":")
             start = self.position
@@ -367,80 +368,10 @@ class Clauses(Structures):
         if WEIGHTY & set(remark.split()) or not (subjects or is_general):
             return [t.Mark("domain", word.text, span=span) for word in words]
         return [
-            t.Relation(subject, "in", domain_of(word), span=_covering(subject, span))
+            t.Relation(subject, "in", domain_of(word), span=covering(subject, span))
             for subject in subjects or [t.EVERY_VARIABLE]
             for word in words
         ]
 
     def _joins_words(self) -> bool:
         return self.kind == "," and self.peek().kind == "domain"
-
-
-def _covering(subject: Node, span: t.Span) -> t.Span:
-    return span if subject.span == t.NOWHERE else t.join(subject.span, span)
-
-
-def _subjects(found: list[Node]) -> list[Node]:
-    """The symbols that a word such as "integer" follows. Those that stand alone are taken out."""
-    end = len(found)
-    while end and isinstance(mark := found[end - 1], t.Mark) and mark.kind in ("text", ":"):
-        end -= 1
-    start = end
-    while start and (_is_plain(found[start - 1]) or isinstance(found[start - 1], t.Listed)):
-        start -= 1
-    if start < end:
-        subjects = found[start:end]
-        del found[start:]
-        return subjects
-    relations = [c for c in found if isinstance(c, t.Relation)]
-    if not relations or end < len(found):
-        return []
-    # "x >= 0, y >= 0 and integer" means both. An index range in between is passed over.
-    letters = t.names_in(*(i for s in t.find(t.Sym, *relations) for i in s.indices))
-    subjects = []
-    for relation in reversed(relations):
-        sides = [
-            s for s in (relation.left, relation.right) if _is_plain(s) or isinstance(s, t.Listed)
-        ]
-        side = next((s for s in sides if t.names_in(s) & VARIABLE_LETTERS), None) or next(
-            iter(sides), None
-        )
-        if side is None or isinstance(relation.left, t.Add):
-            break
-        if not (letters_of(side) and set(letters_of(side)) <= letters):
-            subjects.append(side)
-    return list(dict.fromkeys(reversed(subjects)))
-
-
-def _is_numeral(node: Node) -> bool:
-    return isinstance(t.unsigned(node), t.Num)
-
-
-def _is_plain(node: Node) -> bool:
-    """Whether this is one symbol, perhaps with a mark such as that of x^+."""
-    if isinstance(node, t.Pow) and not isinstance(node.exponent, t.Num):
-        return isinstance(node.base, t.Sym)
-    return isinstance(node, t.Sym)
-
-
-def _related(left: list[Node], sign: str, right: list[Node], span: t.Span) -> list[Node]:
-    if t.Dots() in left and len(left) > 1:
-        left = [t.Listed(tuple(left), span=t.join(left[0].span, left[-1].span))]
-    if sign in ("=", "in") and (len(right) > 1 or isinstance(right[0], t.Range | t.Listed)):
-        if len(right) == len(left) > 1 and t.Dots() not in right and not letters_of(left[0]):
-            return [t.Relation(a, "=", b, span=span) for a, b in zip(left, right, strict=True)]
-        sign, right = "in", [listed(right) if right[1:] else right[0]]
-    elif t.Dots() in right and len(right) > 1:
-        right = [t.Listed(tuple(right), span=t.join(right[0].span, right[-1].span))]
-    return [t.Relation(one, sign, other, span=span) for one in left for other in right]
-
-
-def _negated(condition: Node) -> Node:
-    if not isinstance(condition, t.Relation) or condition.operator not in t.NEGATED:
-        raise InputError("A comparison was expected before this implication.", condition.span)
-    return replace(condition, operator=t.NEGATED[condition.operator])
-
-
-def lacks_relation(clause: Node, notes: Notes) -> InputError:
-    message = f"{notes.quote(clause.span)} is neither an objective nor a constraint."
-    return InputError(f"{message} Is a sign such as <= or a word such as max missing?", clause.span)

@@ -43,7 +43,7 @@ class Cursor:
 
     def close(self, opener: Token) -> None:
         if not self.accept(OPENERS.get(opener.kind, opener.kind)):
-            if self.kind in ("end", "rel", "st"):
+            if self.kind in ("end", "rel", "st") and opener.kind != "{":
                 raise InputError(f"This {self.shown(opener)} is never closed.", opener.span)
             raise self.unexpected()
 

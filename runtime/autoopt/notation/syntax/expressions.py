@@ -2,18 +2,16 @@
 
 import math
 from dataclasses import replace
-from itertools import pairwise
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.limits import MAX_NESTING
 from autoopt.notation.syntax.cursor import Cursor
-from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, closing, has
+from autoopt.notation.syntax.tokens import CELL, WIDE, Notes, Token, closing, has
 from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span
 
-_ENCLOSED = {"⌊": "floor", "⌈": "ceil", "⟨": "inner"}
 _MARKS = ("+", "-", "*")
 
 
@@ -29,6 +27,10 @@ class Expressions(Cursor):
 
     def structure(self) -> Node:
         """An operand that holds statements or a scope, such as a sum."""
+        raise NotImplementedError
+
+    def compound(self, token: Token) -> Node:
+        """Any other operand that starts with this token, which has been taken."""
         raise NotImplementedError
 
     def expression(self) -> Node:
@@ -71,9 +73,9 @@ class Expressions(Cursor):
     def term(self, stops: tuple[str, ...] = ()) -> Node:
         factors = [self.factor()]
         while True:
-            if self.token.text == "mod" and self.take():
-                left, right = t.product(*factors), self._operand()
-                factors = [t.Call("mod", (left, right), span=t.join(left.span, right.span))]
+            if self.kind == "*" and self.token.text in ("mod", "each"):
+                name, left, right = self.take().text, t.product(*factors), self._operand()
+                factors = [t.Call(name, (left, right), span=t.join(left.span, right.span))]
             elif self.accept("*"):
                 factor = self._operand()
                 is_group = isinstance(factor, t.Group) and factor.bracket == "("
@@ -143,6 +145,9 @@ class Expressions(Cursor):
         if token.kind == "num" and (is_number or (token.gap and token.text != "1")):
             return isinstance(last, t.Transpose) or (token.gap < CELL and self.peek().kind == "^")
         if token.kind == "(" and self._holds_statement():
+            return False
+        is_tag = token.kind == "(" and self.peek().kind == "num" and self.peek(2).kind == ")"
+        if token.kind == "(" and token.gap >= (CELL if is_tag else WIDE):
             return False
         if token.gap >= CELL and not is_number:
             return isinstance(last, t.Matrix | t.Transpose) or token.kind == "matrix"
@@ -245,6 +250,12 @@ class Expressions(Cursor):
         mark = self.take()
         if isinstance(node, t.Group) and (sign := self._lone(*_MARKS)):
             return t.Pow(node, t.Label(sign.kind))
+        if isinstance(node, t.Group) and node.bracket == "{":  # the family {c_t}_{t=1}^T
+            self.position = closing(self.tokens, self.position) + 1
+            self.position = (
+                closing(self.tokens, self.position + 1) + 1 if self.kind == "^" else self.position
+            )
+            return node
         indices = self.subscript()
         if isinstance(node, t.Sym):
             span = Span(node.span.start, self.since(mark).end)
@@ -290,9 +301,13 @@ class Expressions(Cursor):
     def _superscript(self) -> Node:
         if self.kind in ("-", "+") and self.peek().kind == "num" and not self.peek().gap:
             return self._operand()
-        if self.kind == "-" and self.peek().kind in ("name", "(") and not self.peek().gap:
-            if self.tokens[self.position - 2].text == "e":
-                return self._operand()
+        if (
+            self.kind == "-"
+            and self.peek().kind in ("name", "(")
+            and not self.peek().gap
+            and self.tokens[self.position - 2].text == "e"
+        ):
+            return self._operand()
         if label := self._lone("top", "sense", "'", *_MARKS):
             return t.Label("\\top" if label.kind == "top" else label.text, span=label.span)
         if opener := self.accept("{"):
@@ -333,50 +348,7 @@ class Expressions(Cursor):
             return self._number(token)
         if kind == "name":
             return t.Sym(token.text, span=token.span)
-        if kind in ("|", "‖"):
-            return self._barred(token)
-        if kind == "fn":
-            return self._function(token)
-        if kind == "accent":
-            return self._accented(token)
-        if kind == "frac":
-            return t.Div(self.argument(), self.argument(), span=self.since(token))
-        if kind == "root":
-            return self._root(token)
-        if kind in ("inf", "dots"):
-            return t.Num(math.inf, span=token.span) if kind == "inf" else t.Dots(span=token.span)
-        if kind in ("[", "(") and (matrix := self._typed_matrix(token)):
-            return matrix
-        items = self.items()
-        self.close(token)
-        if kind in _ENCLOSED:
-            return self._call(_ENCLOSED[kind], items, token)
-        return t.Group(items, "(" if kind in ("(", "[") else "{", span=self.since(token))
-
-    def _typed_matrix(self, opener: Token) -> Node | None:
-        """[1 2; 3 4], where spaces part the entries."""
-        if self.kind not in ("num", "-") or self.peek().kind not in ("num", "-", ",", ";"):
-            return None
-        end = closing(self.tokens, self.position - 1)
-        inside = self.tokens[self.position : end]
-        kinds = [token.kind for token in inside]
-        is_spaced = ("num", "num") in pairwise(kinds) or (";" in kinds and opener.kind == "[")
-        if not is_spaced or not set(kinds) <= {"num", "-", ",", ";"}:
-            return None
-        rows: list[list[Node]] = [[]]
-        for before, token in pairwise([opener, *inside]):
-            if token.kind == ";":
-                rows.append([])
-            elif token.kind == "num":
-                rows[-1].append(t.literal(self._number(token).value * (-1) ** (before.kind == "-")))
-        self.position = end
-        self.close(opener)
-        return self.matrix(rows, opener)
-
-    def matrix(self, rows: list[list[Node]], first: Token) -> Node:
-        if len({len(row) for row in rows}) > 1 or not rows[0]:
-            raise InputError("The rows of this matrix differ in length.", self.since(first))
-        return t.Matrix(tuple(map(tuple, rows)), span=self.since(first))
+        return self.compound(token)
 
     def argument(self) -> Node:
         """What TeX takes as a command's argument: braces, or one character."""
@@ -388,80 +360,7 @@ class Expressions(Cursor):
         if token.kind == "num" and len(token.text) > 1:
             self.tokens[self.position] = token.but("num", token.text[1:])
             return self._number(token.but("num", token.text[0]))
-        return self._atom()
-
-    def _call(self, function: str, arguments: tuple[Node, ...], first: Token) -> Node:
-        if function == "norm" and len(arguments) == 1:
-            arguments += (t.Num(2),)
-        wanted = 2 if function in ("inner", "norm") else 1
-        if len(arguments) != wanted:
-            amount = "two arguments" if wanted == 2 else "one argument"
-            raise InputError(f"{self.shown(first)} takes {amount}.", self.since(first))
-        return t.Call(function, arguments, span=self.since(first))
-
-    def _barred(self, opener: Token) -> Node:
-        rest = self.tokens[self.position + 1 :][:400]
-        pair = next((rest[n : n + 2] for n, token in enumerate(rest) if token.kind == "|"), rest)
-        doubled = opener.kind == self.kind == "|" and [end.kind for end in pair[:2]] == ["|", "|"]
-        self.position += doubled
-        outer, self.left = self.left, None
-        self.bars.append(opener.kind)
-        inside = self.expression()
-        self.bars.pop()
-        self.left = outer
-        self.close(opener)
-        if doubled:
-            self.close(opener)
-        return self._call("norm" if doubled or opener.kind == "‖" else "abs", (inside,), opener)
-
-    def _root(self, first: Token) -> Node:
-        degree = self._atom() if self.kind == "[" else t.Num(2)
-        is_tex = self.notes.source(first.span).startswith("\\")
-        inside = self.argument() if is_tex or self.kind == "{" else self.factor()
-        if t.find(t.Num, degree) == [t.Num(2)] and not t.find(t.Sym, degree):
-            return self._call("sqrt", (inside,), first)
-        return t.Call("root", (inside, degree), span=self.since(first))
-
-    def _accented(self, accent: Token) -> Node:
-        if self.kind == "{":
-            opener = self.take()
-            inside = self.items()
-            self.close(opener)
-        else:
-            inside = (self._atom(),)
-        match inside:
-            case (t.Sym(name, indices),):
-                return t.Sym(f"{accent.text}{{{name}}}", indices, span=self.since(accent))
-            case (start, stop) | (start, t.Dots(), stop) if accent.text == "\\bar":
-                return t.Range(start, stop, span=self.since(accent))
-        raise InputError("Only a symbol can have an accent.", self.since(accent))
-
-    def _function(self, first: Token) -> Node:
-        name, power, base = first.text, None, None
-        while mark := self.accept("^", "_"):
-            if mark.kind == "^":
-                power = self._superscript()
-            else:
-                base = self.argument() if self.kind == "{" else self._atom()
-        if self.kind in ("(", "[", "{", "\\{"):
-            opener = self.take()
-            arguments = self.items()
-            self.close(opener)
-        else:
-            factors = [self._operand()]
-            while self.kind in ("name", "num", "frac", "(") and self._multiplies(factors):
-                has_symbol = t.names_in(*factors) - {"\\pi"}
-                if has_symbol and (self.kind == "(" or self.token.gap > SPACED):
-                    break
-                factors.append(self.factor())
-            arguments = (t.product(*factors),)
-        if power == t.Neg(t.ONE) and name in ("sin", "cos", "tan", "sinh", "cosh", "tanh"):
-            name, power = f"a{name}", None
-        node = self._call(name, arguments, first)
-        if base is not None and name != "log":
-            raise InputError(f"{self.shown(first)} takes no subscript.", node.span)
-        if base in (t.Num(2), t.Num(10)):
-            node = self._call(f"log{t.whole_number(base or t.ONE)}", arguments, first)
-        elif base is not None and base != t.Sym("e"):
-            node = t.Div(node, t.Call("log", (base,)), span=node.span)
-        return node if power is None else t.Pow(node, power, span=node.span)
+        self.descend()
+        node = self._atom()
+        self.depth -= 1
+        return node

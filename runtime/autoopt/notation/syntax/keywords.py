@@ -25,7 +25,12 @@ def with_keywords(tokens: list[Token]) -> list[Token]:
     while position < len(tokens):
         token = tokens[position]
         position += 1
-        if token.kind != "word" or _is_script(tokens, position - 1):
+        if token.text == "either sign":
+            result.append(token.but("domain", "free", token.gap))
+            position += [other.text for other in tokens[position : position + 1]] == ["0"]
+        elif token.kind == "implies" and token.end - token.start == 2 and _lacks_sign(result):
+            result.append(token.but("rel", ">=", token.gap))  # typed as "=>"
+        elif token.kind != "word" or _is_script(tokens, position - 1):
             result.append(token)
         elif token.text in _RANGE_WORDS and _is_in_range(result, tokens, position):
             result.append(token.but(*_RANGE_WORDS[token.text], token.gap))
@@ -33,11 +38,12 @@ def with_keywords(tokens: list[Token]) -> list[Token]:
             position, (kind, text) = phrase
             result.append(token.but(kind, text, token.gap))
             result[-1].end, result[-1].worded = tokens[position - 1].end, True
-            if kind == "domain" and [other.kind for other in result[-2:-1]] == ["-"]:
+            before = [other.kind for other in result[-3:-1]]
+            if kind == "domain" and before[1:] == ["-"] and before[0] not in ("^", "_"):
                 del result[-2]  # a dash, as in "x, y - integer"
-            elif kind == "rel" and [other.kind for other in result[-2:-1]] == ["filler"]:
+            elif kind == "rel" and before[-1:] == ["filler"]:
                 del result[-2]
-            elif kind == "st" and [other.kind for other in result[-3:-1]] == ["st", "rel"]:
+            elif kind == "st" and before == ["st", "rel"]:
                 del result[-2:]  # "such that = s.t."
         elif (name := token.text.lower()) in FUNCTIONS and _takes_argument(tokens, position):
             if name in ("log", "atan") and _is_base(tokens[position:][:2]):
@@ -47,6 +53,11 @@ def with_keywords(tokens: list[Token]) -> list[Token]:
         else:
             result.append(token)
     return result
+
+
+def _lacks_sign(done: list[Token]) -> bool:
+    ends = ("rel", "row", "line", ";", "st", ",")
+    return next((t.kind for t in reversed(done[-400:]) if t.kind in ends), "") != "rel"
 
 
 def _is_in_range(done: list[Token], tokens: list[Token], position: int) -> bool:
@@ -73,7 +84,8 @@ def _pieces(token: Token) -> list[Token]:
             rest = rest[size or 1 :]
     else:
         return [token]
-    pieces, start = [], token.start
+    pieces: list[Token] = []
+    start = token.start
     for part in parts:
         pieces.append(token.but("word", part, SPACED if pieces else token.gap))
         pieces[-1].start, pieces[-1].end = start, min(start + len(part), token.end)
@@ -152,6 +164,8 @@ def _stands_alone(tokens: list[Token], start: int, end: int, word: str, marked: 
         return word in ("si", "se", "et", "ou", "be", "es") and bool(first.gap and after.gap)
     if (first.upright and kind == "st") or word >= "\u3400" or word.endswith("variables"):
         return True
+    if start > 1 and tokens[start - 2].kind in ("^", "_"):
+        before = "name"  # the sign of x^+ is a mark
     if before == "-" and kind == "domain" and (first.upright or first.gap):
         return after.kind not in (*_ARITHMETIC, "rel")
     if before in _ARITHMETIC or (before == "num" and not first.gap and not first.upright):
@@ -167,7 +181,10 @@ def _is_short_word(tokens: list[Token], position: int) -> bool:
         return False
     before, token, after = tokens[position - 1 : position + 2]
     if token.upright or (token.outside and "edge" in (before.kind, after.kind)):
-        return after.kind not in (*_ARITHMETIC, "rel") and before.kind not in _ARITHMETIC
+        return (
+            after.kind not in (*_ARITHMETIC, "rel", "row", "line", "end", ",")
+            and before.kind not in _ARITHMETIC
+        )
     meaning = PHRASES.get(fold(after.text), ("",))[0] if after.kind == "word" else ""
     if token.text == "a":
         return before.text in ("is", "be")

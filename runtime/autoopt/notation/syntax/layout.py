@@ -123,19 +123,19 @@ def _are_named(inside: list[Token]) -> bool:
 
 
 def _is_piecewise(inside: list[Token], before: list[str]) -> bool:
-    if before not in (["rel"], ["+"], ["-"], ["*"], ["sense"], ["("], ["}"], ["num"], ["&"]):
-        return False
     if has(inside, "sense", "st"):
         return False
     for token in inside:
         if token.kind in ("if", "forall", "else"):
-            return True
+            return token is not inside[0]
         if token.kind in ("rel", "row"):
             break
+    if before not in (["rel"], ["+"], ["-"], ["*"], ["sense"], ["("], ["num"]):
+        return False
     cell = next((n for n, token in enumerate(inside) if token.kind in ("&", "quad", ",")), 0)
     is_value = cell > 0 and not has(inside[:cell], "rel", "row")
     starts = cell + 1 < len(inside) and inside[cell + 1].kind not in ("rel", "+")
-    return is_value and starts and before != ["}"]
+    return is_value and starts
 
 
 def _cut(tokens: list[Token]) -> list[Row]:

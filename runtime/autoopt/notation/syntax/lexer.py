@@ -59,7 +59,7 @@ _SCRIPTS = str.maketrans("−", "-")
 
 class Lexer:
     def __init__(self, text: str) -> None:
-        self.plain = not re.search(r"\\[a-zA-Z\\]", text) and not _DELIMITER.search(text)
+        self.plain = not re.search(r"\\[a-zA-Z\\]|\{,\}", text) and not _DELIMITER.search(text)
         self.document = bool(_DELIMITER.search(text))
         self.text = text
         self.has_e = bool(_LETTER_E.search(text))  # so that 2e-3x is no power of ten
@@ -155,9 +155,11 @@ class Lexer:
                 kind = text = ","
         elif lexeme.text == "\\item":
             self.scanner.optional()
-        elif lexeme.text == "\\_" and self.upright:
-            kind = "joiner"
-        elif lexeme.text == "\\'" or (lexeme.text == "'" and self.upright):
+        elif (
+            (lexeme.text == "\\_" and self.upright)
+            or lexeme.text == "\\'"
+            or (lexeme.text == "'" and self.upright)
+        ):
             kind = "joiner"
         elif kind == "frac":
             self.arguments_due[len(self.groups)] = len(self.tokens)
@@ -197,7 +199,9 @@ class Lexer:
         elif role == "text" and len(inside) == 1 and inside[0].kind == "word":
             # Only spaces inside the braces make a one-letter word of \text{ y }.
             spaced = self.gap > TOUCHING or self.text[inside[0].start - 1].isspace()
-            inside[0].upright = len(inside[0].text) > 1 or spaced
+            follows = start > 0 and self.tokens[start - 1].kind in ("num", "\\}", "word")
+            is_between = follows and self.scanner.peek(False)[:1].isalpha()
+            inside[0].upright = len(inside[0].text) > 1 or spaced or is_between
         if role in ("text", "font") and inside:
             inside[0].start = min(inside[0].start, opener.start)
             inside[-1].end = max(inside[-1].end, lexeme.end)
@@ -234,7 +238,15 @@ class Lexer:
             self._group(lexeme, "font")
         elif text in ("\\underbrace", "\\overbrace", "\\substack"):
             self._group(lexeme, "stack" if text == "\\substack" else "brace")
-        elif text in ("\\mathit", "\\mathbb", "\\Bbb", "\\mathds", "\\mathcal", "\\mathscr"):
+        elif text in (
+            "\\mathit",
+            "\\mathbb",
+            "\\Bbb",
+            "\\mathds",
+            "\\mathbbm",
+            "\\mathcal",
+            "\\mathscr",
+        ):
             self._lettered(lexeme)
         elif text in _DROPPED or text in ("\\hspace", "\\mspace"):
             scanner.accept("*")
@@ -269,6 +281,8 @@ class Lexer:
             self._emit("name", f"\\mathcal{{{word}}}", whole)
         elif word in ("R", "Z", "N", "B", "Q"):
             self._emit("set", word, whole)
+        elif word in ("1", "I") and self.scanner.peek() in ("(", "[", "\\{", "\\left"):
+            self._emit("chance", "1", whole)
         elif word in ("E", "P"):
             self._emit("chance", word, whole)
         else:
@@ -321,9 +335,12 @@ class Lexer:
                 self.open_math.pop()
             return
         prose = name in ("document", "itemize", "enumerate", "center", "tabular", "frame")
-        if name in _DISPLAYS or optidef or not (prose or self.open_math or name.isalpha()):
-            self.open_math.append(name)
-        elif re.fullmatch(r"aligned(at)?|array|split|gathered|\w*cases|\w*matrix", name):
+        if (
+            name in _DISPLAYS
+            or optidef
+            or not (prose or self.open_math or name.isalpha())
+            or re.fullmatch(r"aligned(at)?|array|split|gathered|\w*cases|\w*matrix", name)
+        ):
             self.open_math.append(name)
         self._emit("begin", name, lexeme)
         if re.match(r"\[[tbclr]\]", self._after(lexeme)):

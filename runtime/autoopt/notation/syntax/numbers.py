@@ -60,6 +60,8 @@ def _gathered(tokens: list[Token]) -> list[Token]:
             lists.append(_holds_list(tokens, position, lists[-1]))
         elif token.kind in CLOSERS and len(lists) > 1:
             lists.pop()
+        if token.kind in ("name", "(") and not token.gap and _ends_in_product_dot(result):
+            result[-1] = result[-1].but("*", "*")
         if token.kind != "num" or not result:
             result.append(token)
             continue
@@ -90,6 +92,12 @@ def _gathered(tokens: list[Token]) -> list[Token]:
             del result[start:]
         result.append(token)
     return result
+
+
+def _ends_in_product_dot(done: list[Token]) -> bool:
+    """Whether "3." is the start of "3.x", and not the number of a row or the end of a bound."""
+    kinds = [token.kind for token in done[-3:]]
+    return kinds[1:] == ["num", "."] and kinds[0] not in ("_", "name", "rel") and not done[-1].gap
 
 
 def _holds_list(tokens: list[Token], opener: int, outer: bool) -> bool:

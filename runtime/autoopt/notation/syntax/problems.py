@@ -1,176 +1,25 @@
 """Text to problems as written: rows are sorted into objectives, constraints and followers."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
-from autoopt.notation.syntax.clauses import Clauses, lacks_relation, without_labels
-from autoopt.notation.syntax.keywords import with_keywords
-from autoopt.notation.syntax.layout import Row, rows_of
-from autoopt.notation.syntax.lexer import Lexer
-from autoopt.notation.syntax.numbers import with_numbers
-from autoopt.notation.syntax.quantifiers import STATEMENTS, attached
 from autoopt.notation.spelling import shown
+from autoopt.notation.syntax.logic import lacks_relation
+from autoopt.notation.syntax.quantifiers import STATEMENTS, attached
 from autoopt.notation.syntax.sets import letters_of
-from autoopt.notation.syntax.tokens import CELL, Notes, Token, closing, extent, has
-from autoopt.notation.syntax.vocabulary import ANSWER_WORDS, OPERAND_ENDS, WEIGHTY, fold
-from autoopt.notation.syntax.words import with_names
+from autoopt.notation.syntax.splitting import goal_of, grouped
+from autoopt.notation.syntax.text import Line, Text, words_in
+from autoopt.notation.syntax.tokens import CELL, Notes, extent
+from autoopt.notation.syntax.vocabulary import (
+    ANSWER_WORDS,
+    DESCRIBING,
+    OPERAND_ENDS,
+    WEIGHTY,
+    fold,
+)
 from autoopt.notation.tree import Node
-from autoopt.transcript import Span
-
-
-_GOAL_STEM = re.compile(r"m[iíaá][nx]|massim|мин|макс|ιστοπο|[最极]|\\(?:inf|sup|def|new)", re.I)
-
-
-@dataclass
-class Line:
-    row: Row
-    clauses: list[Node]
-
-    @property
-    def is_remark(self) -> bool:
-        return all(isinstance(clause, t.Mark) for clause in self.clauses)
-
-
-class Text:
-    """The rows of a text, and the means to parse each."""
-
-    def __init__(self, notes: Notes, known: Collection[str] = ()) -> None:
-        lexer = Lexer(notes.text)
-        tokens = with_numbers(with_names(with_keywords(lexer.run()), known, notes), notes)
-        self.notes, self.macros = notes, lexer.scanner.definitions
-        self.indices = _index_letters(tokens)
-        self.rows = rows_of(tokens, notes)
-
-    def line(self, row: Row) -> Line:
-        tokens = without_labels(row.tokens)
-        if not tokens:
-            return Line(row, [])
-        is_formal = any(token.kind in ("rel", "sense", "domain", "forall") for token in tokens)
-        words = [token.text for token in tokens if token.kind == "text"]
-        is_prose = words or all(token.outside or token.upright for token in tokens)
-        if not is_formal and words and _has_arithmetic(tokens):
-            return Line(
-                row, [t.Mark("text", " ".join(words)), t.Mark("unread", span=extent(tokens))]
-            )
-        if not is_formal and (is_prose or _is_heading(tokens)):
-            keywords = [t.Mark(k.kind, span=k.span) for k in tokens if k.kind in ("st", "where")]
-            if not (is_prose and words) and keywords:
-                return Line(row, [*keywords])
-            return Line(row, [t.Mark("text", " ".join(words), span=extent(tokens)), *keywords])
-        clauses = Clauses(tokens, self.notes, self.indices).row()
-        return Line(row, attached(clauses, self.indices))
-
-
-def _has_arithmetic(tokens: list[Token]) -> bool:
-    kinds = {token.kind for token in tokens if not token.upright}
-    return "name" in kinds and not kinds.isdisjoint(("+", "*", "frac", "big", "fn"))
-
-
-def _is_heading(tokens: list[Token]) -> bool:
-    """Such as "(P)", "3." or "Model A:"."""
-    if len(tokens) < 8 and tokens[0].kind == "(" and tokens[-1].kind == ")":
-        return not has(tokens[1:-1], "+", "-")
-    is_number = len(tokens) == 2 and tokens[1].kind in (".", ")")
-    is_title = all(token.worded or token.kind in ("num", ":", ".", "-") for token in tokens)
-    return is_number or tokens[-1].kind == ":" or (is_title and tokens[0].worded)
-
-
-def _index_letters(tokens: list[Token]) -> frozenset[str]:
-    letters = set()
-    for position, token in enumerate(tokens[:-1]):
-        before = tokens[position - 1].kind
-        is_script = token.kind == "_" and before not in ("sense", "arg", "chance", "big")
-        if is_script or (token.kind == "[" and not token.gap and before == "name"):
-            start = position + is_script
-            end = closing(tokens[start : start + 40], 0) + start
-            while end + 1 < len(tokens) and tokens[end + 1].run:
-                end += 1
-            letters |= {part.text for part in tokens[start : end + 1] if part.kind == "name"}
-        elif token.text in ("i", "j", "k") and before in ("(", ",", "^", "{", ":", "forall"):
-            letters.add(token.text)
-        elif before == "{" and position > 1 and tokens[position - 2].kind == "^":
-            letters |= {token.text} & set("kst")
-    return frozenset(letters | {f"{letter}'" for letter in letters})
-
-
-def _goal(clause: Node) -> t.Problem | None:
-    """The problem that a clause states, also as "z = min ..." or "x in argmin ..."."""
-    if isinstance(clause, t.Relation) and clause.operator in ("=", "in", ":=", "names"):
-        name, clause = clause.left, clause.right
-        if isinstance(clause, t.Call) and clause.function == "arg":
-            return _goal(clause.arguments[0])
-        if isinstance(clause, t.Problem):
-            first = replace(clause.objectives[0], name=clause.objectives[0].name or name)
-            return replace(clause, objectives=(first, *clause.objectives[1:]))
-    return clause if isinstance(clause, t.Problem) else None
-
-
-def grouped(lines: list[Line]) -> list[list[Line]]:
-    """The lines of each problem in the text."""
-    groups: list[list[Line]] = [[]]
-    leader: tuple[Line, t.Problem] | None = None
-    rows_first = constrained = False
-    for line in lines:
-        group = groups[-1]
-        goal = next(filter(None, map(_goal, line.clauses)), None)
-        if goal and leader and _starts_anew(line, goal, leader, group, constrained):
-            cut = len(group)
-            while rows_first and group[cut - 1] is not leader[0] and not group[cut - 1].is_remark:
-                cut -= 1
-            while group[cut - 1].is_remark:
-                cut -= 1
-            groups[-1:] = [group[:cut], group[cut:]]
-            leader, constrained = None, False
-        if goal and not leader:
-            leader, rows_first, constrained = (line, goal), constrained, False
-        constrained |= any(
-            isinstance(c, STATEMENTS) or c == t.Mark("st") for c in line.clauses if not _goal(c)
-        )
-        constrained |= goal is not None and goal.closed
-        groups[-1].append(line)
-    return groups
-
-
-def _starts_anew(
-    line: Line,
-    goal: t.Problem,
-    leader: tuple[Line, t.Problem],
-    group: list[Line],
-    constrained: bool,
-) -> bool:
-    clause = next(clause for clause in line.clauses if _goal(clause))
-    used = t.names_in(*(c for earlier in group for c in earlier.clauses))
-    if isinstance(clause, t.Relation):
-        names = [objective.name for objective in leader[1].objectives]
-        head = t.find(t.Sym, clause.left)[:1]
-        is_used = bool(head) and head[0].name in used and clause.left not in names
-        if is_used or (goal.objectives[0].name and _is_named(leader[1], line)):
-            return False
-    before = [
-        *[clause for clause in group[-1].clauses[-1:] if isinstance(clause, t.Mark)],
-        *line.clauses[: line.clauses.index(clause)],
-    ]
-    if any(
-        c in (t.Mark("st"), t.Mark("where")) or "solves" in getattr(c, "text", "") for c in before
-    ):
-        return False
-    if not constrained:
-        return group[-1].is_remark and bool(group[-1].clauses) and not line.row.floor
-    if line.row.floor and line.row.depth > leader[0].row.depth:
-        return False
-    own, leaders = t.names_in(*goal.decides), t.names_in(*leader[1].decides)
-    return not (own and own <= t.names_in(*leader[1].objectives) and leaders - own)
-
-
-def _is_named(problem: t.Problem, line: Line) -> bool:
-    name = problem.objectives[0].name
-    heads = t.find(t.Sym, name)[:1] if isinstance(name, t.Mul) else []
-    return any(
-        t.names_in(*heads) & t.names_in(goal.body) for goal in t.find(t.Objective, *line.clauses)
-    )
 
 
 @dataclass
@@ -209,7 +58,7 @@ class Assembly:
         self.defining = self.begun = self.answering = False
 
     def problem(self, lines: list[Line]) -> t.Problem:
-        goals = [goal for line in lines for goal in map(_goal, line.clauses) if goal]
+        goals = [goal for line in lines for goal in map(goal_of, line.clauses) if goal]
         self.used = t.names_in(*(o.body for goal in goals for o in goal.objectives))
         for line in lines:
             while self.levels and self.depth < self.levels[-1].depth > line.row.floor:
@@ -235,7 +84,7 @@ class Assembly:
         return t.Problem(tuple(self.objectives), tuple(self.decides), tuple(self.constraints))
 
     def _line(self, line: Line) -> None:
-        is_prose = any(isinstance(c, t.Mark) and c.kind == "text" for c in line.clauses)
+        is_prose = any(map(_is_text, line.clauses))
         mentioned = self.mentioned
         for place, clause in enumerate(line.clauses):
             if isinstance(clause, t.Mark):
@@ -256,6 +105,15 @@ class Assembly:
     def _mention(self, clause: Node, line: Line, place: int) -> None:
         """A sentence may name symbols. Any other mathematics in it must not get lost."""
         before = line.clauses[place - 1]
+        remark = next(filter(_is_text, line.clauses), None)
+        if (
+            remark
+            and remark.span.start > clause.span.start
+            and (self.objectives or self.constraints)
+        ):
+            span = t.join(clause.span, remark.span)
+            if not words_in(span, self.notes) & DESCRIBING:
+                self._mark(t.Mark("unread", span=span), line, place)
         match clause:
             case t.Group((low, high)) if isinstance(before, t.Mark) and "interval" in fold(
                 before.text
@@ -295,7 +153,7 @@ class Assembly:
         elif mark.kind == "if":
             raise InputError('Write a condition as "if ... then ...".', mark.span)
         elif mark.kind == "text" and self.objectives and mark.span.end:
-            words = set(fold(self.notes.source(mark.span)).split()) | set(fold(mark.text).split())
+            words = words_in(mark.span, self.notes) | set(fold(mark.text).split())
             self.answering |= bool(words & ANSWER_WORDS) and bool(self.constraints)
             tokens = line.row.tokens
             at = next((n for n, token in enumerate(tokens) if token.start == mark.span.start), 0)
@@ -322,7 +180,7 @@ class Assembly:
         self.constraints += goal.constraints
 
     def _statement(self, statement: Node, line: Line) -> None:
-        goal = _goal(statement)
+        goal = goal_of(statement)
         name = goal and goal.objectives[0].name
         if goal and not self.objectives and not (isinstance(name, t.Mul) and self._is_used(name)):
             self._goal(goal, line, [])
@@ -333,9 +191,12 @@ class Assembly:
             return
         self.begun |= bool(self.objectives)
         scope, core = t.opened(statement)
-        if isinstance(core, t.Relation) and core.operator == "=":
-            if self.defining or not self.objectives:
-                statement = t.quantified(scope, replace(core, operator=":=", span=statement.span))
+        if (
+            isinstance(core, t.Relation)
+            and core.operator == "="
+            and (self.defining or not self.objectives)
+        ):
+            statement = t.quantified(scope, replace(core, operator=":=", span=statement.span))
         if goal and not goal.closed:
             self._open(statement, t.find(t.Problem, statement)[0], line)
         else:
@@ -363,6 +224,10 @@ class Assembly:
         (self.levels[-1].rows if self.levels else self.constraints).append(statement)
 
 
+def _is_text(clause: Node) -> bool:
+    return isinstance(clause, t.Mark) and clause.kind == "text"
+
+
 def _spelled(index: Node) -> str:
     """The "max" of "Z_{max} = ...", which some write for an objective."""
     word = shown(getattr(index, "text", "") or "".join(letters_of(index))).lower()
@@ -376,73 +241,3 @@ def read_problem(notes: Notes, known: Collection[str] = ()) -> t.Problem:
         span = extent(next(line for line in others[0] if not line.is_remark).row.tokens)
         raise InputError("A second problem starts here. Give one at a time.", span)
     return Assembly(notes, text.indices).problem(lines)
-
-
-def split(source: str) -> list[str]:
-    """The text of each problem, with the macros that it may need."""
-    if len(_GOAL_STEM.findall(source)) < 2:
-        return [source]
-    try:
-        text = Text(Notes(source))
-        groups = grouped([_lenient(text, row) for row in text.rows])
-    except InputError:
-        return [source]  # translating it reports the fault
-    if len(groups) == 1:
-        return [source]
-    starts = [0, *(_start(group[0].row, source) for group in groups[1:]), len(source)]
-    pieces = []
-    for group, start, end, following in zip(
-        groups, starts, starts[1:], [*groups[1:], groups[0]], strict=False
-    ):
-        if group[0].row.floor or following[0].row.floor:  # cut inside an environment
-            start = len(source)
-            piece = " \\\\\n".join(text.notes.source(extent(line.row.tokens)) for line in group)
-        else:
-            piece = source[start:end].strip()
-        macros = [text.notes.source(Span(*span)) for span in text.macros if span.end <= start]
-        pieces.append("\n".join([*macros, piece]))
-    return pieces
-
-
-def _lenient(text: Text, row: Row) -> Line:
-    try:
-        return text.line(row)
-    except InputError:
-        if row.tokens[0].kind == "sense":
-            return Line(row, [t.Problem((t.Objective("min", t.ZERO),))])
-        return Line(row, [t.Either(())])
-
-
-def _start(row: Row, source: str) -> int:
-    start = row.tokens[0].start if row.opening is None else row.opening
-    line = source.rfind("\n", 0, start) + 1
-    return (
-        start if any(sign in source[line:start] for sign in ("=", "\\\\", "\\]", "\\end")) else line
-    )
-
-
-def is_row(latex: str) -> bool:
-    """Whether this parses as an objective, statements, a keyword, or a part of a wrapped row."""
-    try:
-        text = Text(Notes(latex))
-        return bool(text.rows) and all(_is_row(text, row) for row in text.rows)
-    except (InputError, RecursionError):
-        return False
-
-
-def _is_row(text: Text, row: Row) -> bool:
-    tokens = row.tokens
-    is_wrapped = tokens[0].kind in ("+", "-", "*", "rel", "to") or tokens[-1].kind in (
-        "+",
-        "-",
-        "*",
-    )
-    if tokens[0].kind in ("*", "rel", "to"):
-        tokens.insert(0, tokens[0].but("name", "x"))
-    if tokens[-1].kind in ("+", "-", "*", "sense") or tokens[-1].text == "=":
-        if len(tokens) < 3 or tokens[-2].kind != "to":
-            tokens.append(tokens[-1].but("name", "x"))
-    clauses = text.line(row).clauses
-    formal = [c for c in clauses if not isinstance(c, t.Mark) or c.kind in ("st", "where")]
-    parts = (*STATEMENTS, t.Problem, t.Scope, t.Mark, t.Dots)
-    return bool(formal) and (is_wrapped or all(isinstance(clause, parts) for clause in formal))

@@ -3,7 +3,9 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from autoopt.errors import InputError
 from autoopt.notation import tree as t
+from autoopt.notation.limits import MAX_QUANTIFIERS
 from autoopt.notation.syntax.sets import letters_of, scope_of
 from autoopt.notation.syntax.structures import subscript_letters
 from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
@@ -16,11 +18,14 @@ def attached(clauses: list[Node], indices: Collection[str]) -> list[Node]:
     """The clauses, with each quantifier moved around the statements that it is meant for."""
     result: list[Node] = []
     waiting: list[list[Node]] = []  # quantifiers that precede their statements
-    position = 0
+    position = found = 0
     while position < len(clauses):
         end = _quantifier_end(clauses, position, indices)
         if end > position:
             quantifier = clauses[position:end]
+            if (found := found + 1) > MAX_QUANTIFIERS:
+                message = f"This row has more quantifiers than the limit of {MAX_QUANTIFIERS}."
+                raise InputError(message, quantifier[0].span)
             if not _apply(quantifier, result):
                 waiting.append(quantifier)
             position = end
@@ -150,7 +155,8 @@ def _apply(quantifier: list[Node], clauses: list[Node]) -> bool:
     applied = False
     for n in places:
         earlier, core = t.opened(clauses[n])
-        used = t.names_in(clauses[n]) - set(t.bound_names(earlier))
+        used = t.names_in(clauses[n]) if n == places[-1] else t.loose_letters(clauses[n])
+        used -= set(t.bound_names(earlier))
         binders: list[t.Binder] = []
         for binder in reversed(scope.binders):
             if {name.rstrip("'") for name in binder.names} & used:

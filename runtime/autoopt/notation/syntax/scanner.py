@@ -16,7 +16,7 @@ class Lexeme(NamedTuple):
 
 
 class Macro(NamedTuple):
-    count: int
+    arity: int
     body: list[Lexeme]
     default: list[Lexeme] | None = None  # of an optional first argument
 
@@ -32,7 +32,7 @@ _LEXEME = re.compile(
     |(?P<raised>[{_RAISED}]+)|(?P<lowered>[{_LOWERED}]+)|(?P<fraction>[¼-¾⅐-⅞])
     |(?P<word>[{_HAN}]+|(?:[^\W\d_{_HAN}{_RAISED}{_LOWERED}ᵀℝℤℕℙ𝔼¼-¾][\u0300-\u036f]*)+)
     |(?P<command>\\(?:[a-zA-Z]+|[\s\S]))
-    |(?P<sign>\#[1-9]|\$\$|==>|-->|<=|>=|=<|=>|==|!=|<>|:=|->|\*\*|\.{{2,4}}|.)""",
+    |(?P<sign>\#[1-9]|\$\$|=[lgeLGE]=|==>|-->|<=|>=|=<|=>|==|!=|<>|:=|->|\*\*|\.{{2,4}}|.)""",
     re.VERBOSE | re.MULTILINE,
 )
 # Full-width forms, as Chinese keyboards give them. Lengths stay, so spans do too.
@@ -69,10 +69,18 @@ _BUILT_IN = {
     **{f"\\{name}": (0, r"\mathbb{R}") for name in ("reals", "Reals")},
     **{f"\\{name}": (0, r"\mathbb{E}") for name in ("E", "EE", "Expect")},
     **{f"\\{name}": (0, r"\text{s.t.}") for name in ("st", "subjectto", "subjto", "suchthat")},
-    **{f"\\{name}": (0, r"\min") for name in ("minimize", "Min", "minimise")},
-    **{f"\\{name}": (0, r"\max") for name in ("maximize", "Max", "maximise")},
+    **{
+        f"\\{name}": (0, r"\min")
+        for name in ("minimize", "Min", "minimise", "Minimize", "Minimise", "mini")
+    },
+    **{
+        f"\\{name}": (0, r"\max")
+        for name in ("maximize", "Max", "maximise", "Maximize", "Maximise", "maxi")
+    },
     "\\argmin": (0, r"\arg\min"),
     "\\argmax": (0, r"\arg\max"),
+    "\\llbracket": (0, "[["),
+    "\\rrbracket": (0, "]]"),
     "\\T": (0, r"\top"),
 }
 
@@ -166,11 +174,11 @@ class Scanner:
 
     def expand(self, macro: Macro, use: Lexeme) -> None:
         arguments = []
-        if macro.count:
+        if macro.arity:
             self.accept("*")
         if macro.default is not None:
             arguments.append(self.optional() or macro.default)
-        while len(arguments) < macro.count:
+        while len(arguments) < macro.arity:
             arguments.append(self.argument(use))
         result: list[Lexeme] = []
         for lexeme in macro.body:

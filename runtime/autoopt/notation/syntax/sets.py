@@ -1,11 +1,12 @@
 """The sets after "in", and the scopes of sums and quantifiers."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
-from autoopt.notation.syntax.expressions import Expressions
+from autoopt.notation.syntax.compounds import Compounds
 from autoopt.notation.syntax.tokens import Token, closing, top_level
 from autoopt.notation.tree import Node
 
@@ -20,7 +21,7 @@ _SIGNS = {"+": ">=", "++": ">", "-": "<=", "--": "<", "*": ">", "0": ">=", "0+":
 _SIGNS |= {f"{sign}0": sign for sign in (">=", ">", "<=", "<")} | {">=1": ">"}
 
 
-class Sets(Expressions):
+class Sets(Compounds):
     def statements(self) -> list[Node]:
         """The statements from here to the end of the bracket."""
         raise NotImplementedError
@@ -119,6 +120,8 @@ class Sets(Expressions):
         items = self.items()
         closer = self.accept("]", "[", ")")
         span = self.since(opener)
+        if closer and isinstance(inner := items[0], t.Group) and len(inner.items) == 2 > len(items):
+            return t.Range(inner.items[0], inner.items[1], span=span)
         if closer and len(items) == 1 and opener.kind == "[":
             return t.Range(t.ONE, items[0], span=span)
         if closer and t.Dots() in items:
@@ -130,15 +133,19 @@ class Sets(Expressions):
 
 
 def _set_name(node: Node) -> t.Sym | None:
-    if isinstance(node, t.Pow) and isinstance(node.base, t.Sym):
-        if isinstance(node.exponent, t.Label):
-            name = f"{node.base.name}^{{{node.exponent.text}}}"
-            return t.Sym(name, node.base.indices, span=node.span)
+    if (
+        isinstance(node, t.Pow)
+        and isinstance(node.base, t.Sym)
+        and isinstance(node.exponent, t.Label)
+    ):
+        name = f"{node.base.name}^{{{node.exponent.text}}}"
+        return t.Sym(name, node.base.indices, span=node.span)
     return node if isinstance(node, t.Sym) else None
 
 
 def domain_of(word: Token) -> Node:
     sets = {"integer": t.Numbers("Z"), "binary": t.BINARY, "free": t.Numbers("R")}
+    sets["natural"] = _NUMBER_SETS["N"]
     return sets.get(word.text) or t.Numbers("R", word.text)
 
 
@@ -149,15 +156,18 @@ def listed(items: Sequence[Node]) -> Node:
         values = [t.whole_number(item) for item in items]
         if values in ([0, 1], [1, 0]):
             return t.Listed(t.BINARY.items, span=span)
-        if len(values) > 1 and (low := values[0]) is not None:
-            if values == list(range(low, low + len(values))):
-                return t.Range(items[0], items[-1], span=span)
+        if (
+            len(values) > 1
+            and (low := values[0]) is not None
+            and values == list(range(low, low + len(values)))
+        ):
+            return t.Range(items[0], items[-1], span=span)
         return t.Listed(tuple(items), span=span)
     dots = items.index(t.Dots())
     head = [t.whole_number(item) for item in items[:dots]]
     if not head or t.Dots() in items[dots + 1 :]:
         raise InputError("This ellipsis needs a first and a last value.", span)
-    steps = {b - a for a, b in zip(head, head[1:], strict=False) if a is not None and b is not None}
+    steps = {b - a for a, b in itertools.pairwise(head) if a is not None and b is not None}
     if len(steps) > 1 or 0 in steps:
         raise InputError("The step of this ellipsis is not clear.", span)
     stop = items[-1] if items[dots + 1 :] else t.Num(math.inf)
@@ -192,7 +202,11 @@ def scope_of(clauses: Sequence[Node], upper: Node | None = None) -> t.Scope:
         elif isinstance(clause, t.Relation) and (names := letters_of(clause.left)):
             is_new = domains.get(names) is None and not (filtering and names not in domains)
             if clause.operator == "in" and is_new:
-                domains[names] = clause.right
+                domain = clause.right
+                is_interval = isinstance(domain, t.Interval) and domain.relations == (">=", "<=")
+                domains[names] = (
+                    t.Range(*t.parts(domain)[:2], span=domain.span) if is_interval else domain
+                )
             elif clause.operator == "=" and is_new and not filtering and len(names) == 1:
                 domains[names] = t.Range(clause.right, upper) if upper else listed([clause.right])
             else:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.syntax.sets import Sets, letters_of, scope_of
 from autoopt.notation.syntax.tokens import Token, closing, has
@@ -70,9 +69,13 @@ class Structures(Sets):
                 clauses = self.under()
             else:
                 upper = self.argument() if self.kind == "{" else self._atom()
-        if not clauses and self.kind in _BRACKETS and first.worded:
-            if typed := self._typed_sum(first):
-                return typed
+        if (
+            not clauses
+            and self.kind in _BRACKETS
+            and first.worded
+            and (typed := self._typed_sum(first))
+        ):
+            return typed
         if len(clauses) == 1 and isinstance(clauses[0], t.Num) and upper:
             scope = t.Scope((t.Binder((), t.Range(clauses[0], upper)),))
         else:
@@ -130,6 +133,9 @@ class Structures(Sets):
             self.accept(":")
             conditions = self.statements()
             self.close(opener)
+        elif opener and has(self.tokens[self.position :], "rel"):
+            objectives = self.objectives(sense)
+            self.close(opener)
         else:
             self.position = start
             objectives = self.objectives(sense) if whole else [self._objective(sense, False)]
@@ -143,7 +149,9 @@ class Structures(Sets):
     def objectives(self, sense: Token) -> list[t.Objective]:
         found = [self._objective(sense)]
         while self.kind in (",", ";", "and") and self._is_further_objective(found[0]):
-            self.take()
+            comma = self.take()
+            if self.kind == self.tokens[self.position - 2].kind == "num":
+                self.notes.doubt("This comma was taken to part two objectives.", comma.span, ".")
             found.append(self._objective(sense))
         match found:
             case [t.Objective(body=t.Group(items) | t.Transpose(t.Group(items)))] if items[1:]:
@@ -177,7 +185,8 @@ class Structures(Sets):
         return t.Objective(sense.text, body, name, span=self.since(sense))
 
     def _is_label(self, body: Node) -> bool:
-        if self.kind != ":" or not isinstance(body, t.Sym) or self.peek().kind == "end":
+        is_name = isinstance(body, t.Sym) or [*map(type, t.factors_of(body))] == [t.Sym, t.Group]
+        if self.kind != ":" or not is_name or self.peek().kind == "end":
             return False
         self.position += 1
         is_statement = self.relation_ahead()
@@ -195,6 +204,8 @@ class Structures(Sets):
             raise self.unexpected()
         events = self.statements()
         self.close(opener)
+        if first.text == "1":
+            return t.Piecewise((t.ONE, t.ZERO), (tuple(events), ()), span=self.since(first))
         return t.Probability(tuple(events), span=self.since(first))
 
     def _matrix(self, first: Token) -> Node:

@@ -8,6 +8,7 @@ from autoopt.transcript import Alternative, Doubt, Span, Suggestion
 
 # How far a token stands from the one before it.
 TOUCHING, SPACED, CELL, WIDE = range(4)
+BREAKS = ("row", "line", "edge", "begin", "end")
 
 
 @dataclass(slots=True)
@@ -84,3 +85,13 @@ class Notes:
     def quote(self, span: Span) -> str:
         words = " ".join(self.source(span).split())
         return f'"{words if len(words) <= 60 else words[:57] + "..."}"'
+
+
+def kind_at(tokens: list[Token], position: int) -> str:
+    return tokens[position].kind if 0 <= position < len(tokens) else "row"
+
+
+def merged(tokens: list[Token], kind: str, text: str) -> Token:
+    token = tokens[0].but(kind, text, tokens[0].gap)
+    token.end = max(part.end for part in tokens)
+    return token

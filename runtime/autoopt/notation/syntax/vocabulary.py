@@ -47,16 +47,20 @@ FUNCTIONS = {
 }
 
 SIGNS = _table(
-    ("rel", "<=", r"<= =< ≤ ⩽ ≦ \le \leq \leqslant \leqq \preceq \preccurlyeq ⪯"),
-    ("rel", ">=", r">= ≥ ⩾ ≧ \ge \geq \geqslant \geqq \succeq \succcurlyeq ⪰"),
+    ("rel", "<=", r"<= =< =l= =L= \lte \LE ≤ ⩽ ≦ \le \leq \leqslant \leqq \preceq \preccurlyeq ⪯"),
+    ("rel", ">=", r">= =g= =G= \gte \GE ≥ ⩾ ≧ \ge \geq \geqslant \geqq \succeq \succcurlyeq ⪰"),
     ("rel", "<", r"< \lt \prec \textless"),
     ("rel", ">", r"> \gt \succ \textgreater"),
-    ("rel", "=", "= =="),
+    ("rel", "=", r"= == =e= =E= \eq"),
     ("rel", "!=", r"!= <> ≠ \ne \neq"),
     ("rel", ":=", r":= ≔ ≡ ≜ \equiv \coloneqq \triangleq \doteq"),
     ("rel", "in", r"∈ ∊ \in"),
     ("rel", "notin", r"∉ \notin"),
     ("rel", "sim", r"∼ \sim"),
+    ("rel", "perp", r"⊥ ⟂ \perp"),
+    ("domain", "either sign", r"≷ ≶ ⋛ ⋚ \gtrless \lessgtr \gtreqless \lesseqgtr"),
+    ("not", "", r"¬ \neg \lnot"),
+    ("*", "each", r"⊙ ∘ \odot \circ"),
     ("+", "+", "+"),
     ("-", "-", "- − – — ‐ ‑ ‒ \\textendash"),
     ("*", "*", r"* · ⋅ ∙ • ∗ \cdot \ast \star \bullet \cdotp \centerdot"),
@@ -164,8 +168,25 @@ _PHRASES = _table(
     ("else", "", "otherwise else ow sinon sonst altrimenti enotrocaso casocontrário иначе"),
     ("else", "", "αλλιώς 否则 其他"),
     ("rel", "in", "in"),
-    ("rel", "<=", "atmost lessthanorequalto"),
-    ("rel", ">=", "atleast greaterthanorequalto"),
+    (
+        "rel",
+        "<=",
+        "atmost lessthanorequalto mustnotexceed cannotexceed höchstens auplus comomáximo",
+    ),
+    ("rel", ">=", "atleast greaterthanorequalto mindestens aumoins almenos pelomenos almeno"),
+    ("rel", "=", "equals equalto mustequal isexactly"),
+    ("rel", "<=", "leq nomorethan notmorethan"),
+    ("rel", ">=", "geq nolessthan notlessthan"),
+    ("rel", "between", "between liesbetween"),
+    ("domain", "natural", "natural naturals naturales naturais naturels naturali натуральные"),
+    ("domain", "natural", "natürlich natürlichezahlen φυσικοί 自然数 为自然数"),
+    ("domain", "free", "qualquer quaisquer cualquiera sinrestricción semrestriçãodesinal любые"),
+    ("domain", "free", "nonrestreinte nonvincolata vorzeichenfrei произвольный произвольная 任意"),
+    ("domain", ">=", "cannotbenegative nonegativa nonegativo nãonegativa nonnégatif nichtnegative"),
+    ("domain", "integer", "wholevalued ganzzahlige ganzezahlen целочисленная целыечисла"),
+    ("sense", "min", "smallestvalue leastvalue"),
+    ("sense", "max", "largestvalue greatestvalue"),
+    ("st", "", "providedthat aslongas"),
     ("*", "mod", "mod"),
     ("over", "", "over wrt"),
     ("inf", "", "inf infinity"),
@@ -222,6 +243,13 @@ ANSWER_WORDS = frozenset(
     {"solution", "answer", "optimum", "optimal", "attained", "solucion", "solucao", "losung"}
     | {"soluzione", "решение", "ответ", "λυση", "最优解"}
 )
+# Words with which a sentence says what a symbol stands for, and sets it no limit.
+DESCRIBING = frozenset(
+    {"the", "denote", "denotes", "represent", "represents", "stands", "number", "amount", "units"}
+    | {"el", "la", "le", "les", "die", "der", "das", "il", "representa", "quantidade", "cantidad"}
+    | {"количество", "число", "αριθμος", "表示", "given", "variable", "variables", "parameter"}
+    | {"constant", "constants", "parameters", "known", "vector", "matrix", "data", "solves"}
+)
 VARIABLE_LETTERS = frozenset("xyz")
 
 OPERATORS = frozenset(("+", "-", "*", "/", "^", "_", "rel"))
@@ -231,6 +259,7 @@ OPERAND_ENDS = frozenset(
 OPERAND_STARTS = frozenset(
     ("num", "name", "(", "[", "{", "\\{", "⟨", "⌊", "⌈", "|", "‖", "fn", "frac", "root", "big")
 ) | {"accent", "sense", "chance", "matrix", "cases", "inf", "dots"}
+STATEMENT_STARTS = OPERAND_STARTS | {"-", "+", "arg"}
 OPENERS = {"(": ")", "[": "]", "\\{": "\\}", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
 OPENERS |= {"matrix": "close", "cases": "close"}
 CLOSERS = frozenset(OPENERS.values())

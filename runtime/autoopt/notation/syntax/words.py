@@ -4,18 +4,25 @@ import re
 from collections.abc import Collection
 from itertools import pairwise
 
-from autoopt.notation.syntax.tokens import CELL, SPACED, Notes, Token, closing
+from autoopt.notation.syntax.joined import with_joined_names
+from autoopt.notation.syntax.prose import without_prose
+from autoopt.notation.syntax.tokens import (
+    BREAKS,
+    CELL,
+    Notes,
+    Token,
+    closing,
+    kind_at,
+    merged,
+)
 from autoopt.notation.syntax.vocabulary import (
     GREEK,
     LOOKALIKES,
-    OPERAND_ENDS,
-    OPERAND_STARTS,
     OPERATORS,
     VARIABLE_LETTERS,
 )
 
 _SPELLED = {name[1:]: name for name in GREEK.values()}
-_BREAKS = ("row", "line", "edge", "begin", "end")
 _SPACING = ("&", "quad")
 _WORDLIKE = re.compile(r"(?i)(?=.*[aeiou])(?!.*xy|abc|.*[^aeiouy]{5})[a-z]{3,}|.*[^\x00-\x7f].*")
 
@@ -31,8 +38,8 @@ def with_names(tokens: list[Token], known: Collection[str], notes: Notes) -> lis
     result: list[Token] = []
     script_end = -1
     for position, token in enumerate(tokens):
-        if token.kind == "_" and position > script_end and _kind(tokens, position - 1) != "sense":
-            braced = _kind(tokens, position + 1) == "{"
+        if token.kind == "_" and position > script_end and kind_at(tokens, position - 1) != "sense":
+            braced = kind_at(tokens, position + 1) == "{"
             script_end = closing(tokens, position + 1) if braced else position + 1
         text = token.text
         if token.kind not in ("word", "text"):
@@ -57,17 +64,7 @@ def with_names(tokens: list[Token], known: Collection[str], notes: Notes) -> lis
     for token in result:
         if token.text.startswith("\\mathcal{") and token.text[-2] not in plain:
             token.text = token.text[-2]  # the font matters only where it tells two symbols apart
-    return _without_prose(result, notes)
-
-
-def _kind(tokens: list[Token], position: int) -> str:
-    return tokens[position].kind if 0 <= position < len(tokens) else "row"
-
-
-def _merged(tokens: list[Token], kind: str, text: str) -> Token:
-    token = tokens[0].but(kind, text, tokens[0].gap)
-    token.end = max(part.end for part in tokens)
-    return token
+    return without_prose(with_joined_names(result, known), notes)
 
 
 def _joined(tokens: list[Token]) -> list[Token]:
@@ -87,7 +84,7 @@ def _joined(tokens: list[Token]) -> list[Token]:
                 or (mark.kind == "'" and token.outside)
             )
             if word.kind == "word" and joins:
-                result[-2:] = [_merged([word, token], "word", word.text + mark.text + token.text)]
+                result[-2:] = [merged([word, token], "word", word.text + mark.text + token.text)]
                 continue
         result.append(token)
     return result
@@ -112,7 +109,7 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
         token = tokens[position]
         position += 1
         before = result[-1] if result else token.but("row")
-        apart = token.upright or token.gap or before.kind in (*_BREAKS, *_SPACING)
+        apart = token.upright or token.gap or before.kind in (*BREAKS, *_SPACING)
         if token.kind in ("(", "[") and apart and before.kind not in (*OPERATORS, "fn", "sense"):
             end = closing(tokens[position - 1 : position + 60], 0) + position - 1
             inside = tokens[position:end]
@@ -121,8 +118,10 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
             is_text = (token.upright or token.outside) and words > 1
             is_sum = kinds & {"+", "-", "*", "/", "rel", "row"} or "domain" in kinds
             is_label = kinds <= {"st", "num", "domain", "filler", "word"} and "st" in kinds
-            if _kind(tokens, end) in (")", "]") and (is_text or is_label or (words and not is_sum)):
-                result.append(_merged([token, tokens[end]], "aside", ""))
+            if kind_at(tokens, end) in (")", "]") and (
+                is_text or is_label or (words and not is_sum)
+            ):
+                result.append(merged([token, tokens[end]], "aside", ""))
                 position = end + 1
                 continue
         result.append(token)
@@ -139,7 +138,7 @@ def _with_texts(tokens: list[Token]) -> list[Token]:
         neighbours = tokens[max(position - 1, 0) : position] + tokens[position + 1 : position + 2]
         amid = [n for n in neighbours if _is_wordy(n) or (n.worded and n.kind in ("filler", "all"))]
         small = len(token.text) > 1 or (
-            token.text in "aAIàв" and _kind(tokens, position + 1) == "word"
+            token.text in "aAIàв" and kind_at(tokens, position + 1) == "word"
         )
         alone = not any(other.kind in OPERATORS for other in neighbours)
         is_text = (
@@ -150,7 +149,7 @@ def _with_texts(tokens: list[Token]) -> list[Token]:
         if not is_text:
             result.append(token)
         elif result and result[-1].kind == "text" and token.gap < CELL:
-            result[-1] = _merged([result[-1], token], "text", f"{result[-1].text} {token.text}")
+            result[-1] = merged([result[-1], token], "text", f"{result[-1].text} {token.text}")
         else:
             result.append(token.but("text", token.text, token.gap))
     return result
@@ -159,7 +158,7 @@ def _with_texts(tokens: list[Token]) -> list[Token]:
 def _beside(tokens: list[Token], position: int, step: int) -> tuple[Token | None, bool]:
     """The next token in that direction, and whether wide space lies between."""
     wide = False
-    while _kind(tokens, position := position + step) in _SPACING:
+    while kind_at(tokens, position := position + step) in _SPACING:
         wide = True
     return (tokens[position] if 0 <= position < len(tokens) else None), wide
 
@@ -187,12 +186,12 @@ def _listed(tokens: list[Token]) -> set[str]:
     """The runs of letters that are declared as one thing, as in "XA, XB >= 0"."""
     found = set()
     for position, token in enumerate(tokens):
-        if token.kind == "word" and len(token.text) > 1 and _kind(tokens, position + 1) == ",":
+        if token.kind == "word" and len(token.text) > 1 and kind_at(tokens, position + 1) == ",":
             end = position
-            while _kind(tokens, end + 1) == "," and _kind(tokens, end + 2) == "word":
+            while kind_at(tokens, end + 1) == "," and kind_at(tokens, end + 2) == "word":
                 end += 2
-            starts = _kind(tokens, position - 1) in (*_BREAKS, *_SPACING, ",", "st", "and")
-            if starts and end > position and _kind(tokens, end + 1) in ("rel", "domain"):
+            starts = kind_at(tokens, position - 1) in (*BREAKS, *_SPACING, ",", "st", "and")
+            if starts and end > position and kind_at(tokens, end + 1) in ("rel", "domain"):
                 found |= {part.text for part in tokens[position : end + 1 : 2]}
     return found
 
@@ -242,63 +241,3 @@ def _letters(token: Token) -> list[Token]:
         if len(token.text) > 1 and token.end - token.start == len(token.text):
             letters[-1].start, letters[-1].end = token.start + offset, token.start + offset + 1
     return letters
-
-
-def _without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
-    """Within a sentence, only the keywords that bear on the mathematics beside it are kept."""
-    result: list[Token] = []
-    weak: list[Token] = []
-    start = 0
-    while start < len(tokens):
-        end = start
-        while end < len(tokens) and _is_in_sentence(tokens, end):
-            end += 1
-        stretch = tokens[start : max(end, start + 1)]
-        start += len(stretch)
-        if not any(token.kind == "text" for token in stretch):
-            result += stretch
-            continue
-        following = next((t for t in tokens[end : end + 9] if t.kind not in (*_BREAKS, ":")), None)
-        leads = following is not None and following.kind in OPERAND_STARTS - {"sense"} | {"-"}
-        if result and result[-1].kind in ("to", "back", "implies") and stretch[0].kind == "text":
-            result.pop()  # an arrow that points at a remark
-        senses = [token for token in stretch if token.kind == "sense"]
-        if leads and len({token.text for token in senses}) > 1:
-            first, last = (notes.quote(senses[n].span) for n in (0, -1))
-            notes.doubt(
-                f"Both {first} and {last} are asked for. The latter was taken.", senses[0].span
-            )
-        trails = bool(result) and result[-1].kind in (*OPERAND_ENDS, "edge")
-        for place, token in enumerate(stretch):
-            is_last = all(other.kind in ("filler", ",") for other in stretch[place + 1 :])
-            if token.kind == "sense" and leads and not any(t.kind == "." for t in stretch[place:]):
-                weak += [] if is_last else [token]
-            elif not (
-                token.kind in ("domain", "all", ".", "aside")
-                or (token.kind in ("st", "where") and (leads or not place))
-                or (token.kind in ("forall", "and", "big") and is_last and leads)
-                or (token.kind in ("forall", "if", "else") and not place and trails)
-            ):
-                text = token.text if token.kind in ("text", "num") else ""
-                if result and result[-1].kind == "text":
-                    earlier = result.pop()
-                    token = _merged([earlier, token], "text", f"{earlier.text} {text}".strip())
-                else:
-                    token = token.but("text", text, max(token.gap, SPACED))
-            result.append(token)
-    if weak and sum(token.kind == "sense" for token in result) > len(weak):
-        for token in weak:  # "we maximize the profit", before the model says so itself
-            token.kind = "text"
-    return result
-
-
-def _is_in_sentence(tokens: list[Token], position: int) -> bool:
-    token = tokens[position]
-    if token.kind in ("text", "aside") or (token.worded and token.kind != "name"):
-        return True
-    if not (token.upright or token.outside):
-        return token.kind in ("unknown", "!") and _kind(tokens, position - 1) == "text"
-    if token.kind == "num":
-        sides = {_kind(tokens, position - 1), _kind(tokens, position + 1)}
-        return not sides & {*OPERATORS, "name", "(", "dots"}
-    return token.kind in (",", ".", "unknown", "!", "joiner", "%")
