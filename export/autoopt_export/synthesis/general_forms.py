@@ -73,10 +73,11 @@ class Indexed:
         if depth == 0 or c.maybe(0.68):
             return c.sometimes(0.08, self.author.number()) + plain
         inner = self.author.join([self._term(0), c.one(self._term(0), a, self.author.number())])
+        function = c.one(r"\ln", r"\exp", r"\cos", r"\sin", "f", f"g_{{{self.indices[0]}}}")
         return c.one(
             f"({inner})^{{2}}", f"{a}({inner})", f"({inner})", f"|{inner}|", rf"{x}\log {x}",
             rf"\frac{{{c.one(plain, '1', a)}}}{{{c.one(a, x, inner, '2', 'n')}}}", f"{a}(1-{x})",
-            c.one(r"\ln", r"\exp", r"\cos", r"\sin", "f", f"g_{{{self.indices[0]}}}") + f"({inner})",
+            f"{function}({inner})",
             rf"\sqrt{{{inner}}}", rf"\max(0,{inner})", f"e^{{-{plain}}}",
         )  # fmt: skip
 

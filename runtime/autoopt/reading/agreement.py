@@ -8,10 +8,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from autoopt.reading import vocabulary
-from autoopt.reading.content import RELATIONS, Content, Role, symbols
+from autoopt.reading.content import RELATIONS, Content, Role, content_of, symbols
 from autoopt.reading.recognition import Tokens
 from autoopt.reading.row import Row
 
+Likelier = dict[str, tuple[str, float]]
+
+_OTHER_CASE = -9.0
+_LOOKALIKE = -4.0
 _UNKNOWN_SYMBOL = -3.0
 _REPEATED = -3.0
 _OUT_OF_ORDER = -0.7
@@ -20,6 +24,7 @@ _FRACTIONAL_INDEX = -5.0
 _MOST_PROPOSALS = 12
 
 _SAME_SHAPE = frozenset("ckopsuvwxyz")
+_LOOKALIKES = {r"\chi": "x", r"\kappa": "x", r"\gamma": "x", "T": r"\pi", r"\Pi": r"\pi"}
 _GENERAL = frozenset((*vocabulary.LARGE, r"\top", r"\|", *vocabulary.BEGINS, r"\mathbb{E}"))
 _CURVED = frozenset(("^{", r"\sqrt{", "(", "|", "/", *vocabulary.FUNCTIONS))
 
@@ -36,9 +41,10 @@ def reconcile(rows: Sequence[Row]) -> None:
     rows = [row for row in rows if symbols(body(row.content))]
     is_explicit = not any(_GENERAL.intersection(row.content.tokens) for row in rows)
     for _ in range(2):
-        _unify_case(rows, is_explicit)
+        likelier = _likelier_letters(rows) if is_explicit else {}
         for row in sorted(rows, key=lambda row: row.recognition.scores[row.reading]):
-            others = Context([other.content for other in rows if other is not row], is_explicit)
+            others = Context([r.content for r in rows if r is not row], is_explicit, likelier)
+            row.recognition.consider(map(others.respelled, list(row.odds)))
             row.choose(others.prior)
             row.recognition.consider(itertools.islice(others.proposals(row), _MOST_PROPOSALS))
             row.choose(others.prior)
@@ -47,10 +53,10 @@ def reconcile(rows: Sequence[Row]) -> None:
 class Context:
     """What the other rows lead one to expect."""
 
-    def __init__(self, others: Sequence[Content], is_explicit: bool) -> None:
+    def __init__(self, others: Sequence[Content], is_explicit: bool, likelier: Likelier) -> None:
         self.known = Counter(symbol for content in others for symbol in symbols(body(content)))
         self.letters = {symbol[0] for symbol in self.known}
-        self.is_explicit = is_explicit
+        self.is_explicit, self.likelier = is_explicit, likelier
         self.is_linear = is_explicit and all(_is_linear(body(content)) for content in others)
         self.weight = min(len(others), 3) / 3
 
@@ -83,7 +89,17 @@ class Context:
                 prior += _OUT_OF_ORDER * sum(
                     a[0] == b[0] and (len(a), a) > (len(b), b) for a, b in pairs
                 )
-        return self.weight * prior
+        letters = {symbol[0] for symbol in symbols(tokens)}.intersection(self.likelier)
+        return self.weight * prior + sum(self.likelier[letter][1] for letter in letters)
+
+    def respelled(self, reading: Tokens) -> Tokens:
+        """The reading with the likelier letter for each of its variables."""
+        content = content_of(reading)
+        own = {symbol[0] for symbol in symbols(body(content))}.intersection(self.likelier)
+        return tuple(
+            self.likelier[token][0] if token in own and i in content.sources else token
+            for i, token in enumerate(reading)
+        )
 
     def proposals(self, row: Row) -> Iterator[Tokens]:
         tokens, reading = body(row.content), row.reading
@@ -144,19 +160,15 @@ def _with_whole_indices(tokens: Tokens) -> Tokens:
     return tuple(listed)
 
 
-def _unify_case(rows: Iterable[Row], is_explicit: bool) -> None:
-    """In handwriting x and X differ only in size, so both cases of such a letter are tried."""
-    rows = list(rows)
+def _likelier_letters(rows: Iterable[Row]) -> Likelier:
+    """For each letter that is probably another one misread: that other, and the prior against it."""
     counts = Counter(symbol[0] for row in rows for symbol in symbols(body(row.content)))
-    for small in sorted(_SAME_SHAPE):
+    likelier: Likelier = {}
+    for small in _SAME_SHAPE:  # in handwriting, x and X differ only in size
         rare, usual = sorted((small.upper(), small), key=counts.__getitem__)
-        if not (counts[rare] and is_explicit):
-            continue
-        for row in rows:
-            places = set(row.content.sources)
-            variants = [
-                tuple(usual if t == rare and i in places else t for i, t in enumerate(reading))
-                for reading in row.recognition.scores
-            ]
-            row.recognition.consider(variants)
-            row.choose(lambda c, rare=rare: -8.0 * (rare in {s[0] for s in symbols(body(c))}))  # type: ignore[misc]
+        if counts[usual]:
+            likelier[rare] = usual, _OTHER_CASE
+    for rare, usual in _LOOKALIKES.items():
+        if counts[usual] or counts[usual.upper()] or rare == r"\chi":
+            likelier[rare] = likelier.get(usual, (usual,))[0], _LOOKALIKE
+    return likelier

@@ -54,6 +54,17 @@ class Content:
         return r"\forall" in self.tokens or _says(self.tokens, "forall")
 
 
+def unclosed(tokens: Sequence[str]) -> list[int]:
+    """The places of the brackets that nothing closes."""
+    places = []
+    for i, token in enumerate(tokens):
+        if token in vocabulary.OPENING:
+            places.append(i)
+        elif token in vocabulary.CLOSING and places:
+            places.pop()
+    return places
+
+
 def may_constrain(reading: tuple[str, ...]) -> bool:
     """Whether words that were set aside hold a comparison, or speak of a domain."""
     texts = (text_of(token) for token, _ in vocabulary.gather(reading))
@@ -97,11 +108,16 @@ def content_of(reading: tuple[str, ...]) -> Content:
                 while kept[-1][0] in (*_POINTERS, "=", "("):
                     kept.pop()
                 break
+        elif new == r"\quad" and is_compared and before.isdigit() and _is_idle(rest):
+            break
         elif before not in ("", SUBJECT_TO, *SENSES) or not _is_stray(
             new, before, after, words > 0
         ):
             kept.append((new, gathered[i][1]))
     role = _role([token for token, _ in kept], words, leading, after_note=NOTE in reading)
+    first = next((i for i, (token, _) in enumerate(kept) if token != SUBJECT_TO), 0)
+    if role == Role.STATEMENT and unclosed([token for token, _ in kept])[:1] == [first]:
+        del kept[first]  # a piece of the tall brace before the constraints
     # A star beside a finished row is the writer's mark. After a fragment, a comma means "go on".
     ends = (*_STOPS, "*", r"\times", r"\cdot") if role == Role.STATEMENT else _STOPS
     while kept and kept[-1][0] in ends and (role != Role.FRAGMENT or kept[-1][0] != ","):
@@ -169,6 +185,7 @@ def _keyword(found: Sequence[Phrase], text: str, before: str, after: str) -> str
     """A keyword may end a sentence that leads up to it, as in "We want to maximize the profit"."""
     for distance, phrase in enumerate(reversed(found[-4:])):
         leads = bool(after) or len(found) <= 2 or text.rstrip().endswith(":") or not distance
+        leads = leads or (phrase is found[0] and not text.rstrip().endswith("."))
         if phrase.kind == "sense" and leads and before in ("", ":", r"\to", "."):
             return "\\" + phrase.meaning
         if phrase.kind == "st" and distance <= 2 and leads and not text.startswith("("):

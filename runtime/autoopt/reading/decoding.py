@@ -1,12 +1,13 @@
 """One look at a line: the readings on which the CTC head and the decoder agree best."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from autoopt.inference.network import Network
-from autoopt.reading import vocabulary
+from autoopt.reading import nesting, vocabulary
 from autoopt.reading.ctc import BLANK, Lattice
 from autoopt.reading.pixels import Strip
 
@@ -20,14 +21,13 @@ _SURE = -0.02
 _FLOOR = -60.0
 
 _BEGINS = frozenset(vocabulary.INDEX[token] for token in vocabulary.BEGINS)
-_OPENS = _BEGINS | {vocabulary.INDEX[token] for token in vocabulary.GROUPS}
-_CLOSES = [vocabulary.INDEX[token] for token in ("}", *vocabulary.ENDS)]
 
 
 class _Hypothesis(NamedTuple):
     ids: Ids
     spelled: float  # the decoder's log-probability
     state: np.ndarray
+    awaited: nesting.Awaited = ()
     parent: int = 0
 
 
@@ -80,7 +80,9 @@ class View:
             if self.lattice.continuations(states[sure], last)[greedy[sure]] < _SURE:
                 break
             sure += 1
-        start = _Hypothesis(greedy[:sure], float(spelled[sure - 1]) if sure else 0, states[sure])
+        awaited = functools.reduce(nesting.after, greedy[:sure], nesting.Awaited())
+        so_far = float(spelled[sure - 1]) if sure else 0
+        start = _Hypothesis(greedy[:sure], so_far, states[sure], awaited)
         return self._search(start, past[..., :sure, :], CTC_WEIGHT) or {greedy: score}
 
     def _search(self, start: _Hypothesis, past: np.ndarray, weight: float) -> dict[Ids, float]:
@@ -96,7 +98,7 @@ class View:
             for row, hypothesis, last in zip(joint, beam, lasts, strict=True):
                 if weight:
                     row += weight * self.lattice.continuations(hypothesis.state, last)
-                row[BLANK if _is_open(hypothesis.ids) else _CLOSES] = -np.inf
+                row[nesting.forbidden(hypothesis.awaited)] = -np.inf
 
             flat = joint.ravel()
             best = np.argpartition(flat, -BEAM)[-BEAM:]
@@ -108,12 +110,8 @@ class View:
                     finished[beam[i].ids] = float(flat[place])
                 else:
                     state = self.lattice.extended(beam[i].state, lasts[i], token)
-                    ids = (*beam[i].ids, token)
-                    following.append(_Hypothesis(ids, float(spelled[i, token]), state, i))
+                    ids, awaited = (*beam[i].ids, token), nesting.after(beam[i].awaited, token)
+                    following.append(_Hypothesis(ids, float(spelled[i, token]), state, awaited, i))
             if not (beam := following):
                 break
         return finished
-
-
-def _is_open(ids: Ids) -> bool:
-    return sum(token in _OPENS for token in ids) > sum(token in _CLOSES for token in ids)

@@ -38,7 +38,8 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     rows = [row for page in document for row in page]
     blocks = layout.formulations(document)
     is_legible = any(len(row.reading) > 3 and row.recognition.is_legible for row in rows)
-    if not is_legible and not any(map(_is_whole, blocks)):
+    has_goal = any(row.is_displayed for block in blocks for row in block.having(Role.OBJECTIVE))
+    if not (is_legible or has_goal or any(block.is_whole for block in blocks)):
         raise InputError("No writing could be read in the picture.")
     if not _outweighs_prose(blocks, rows):
         in_parallel(
@@ -49,12 +50,7 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     others = [row for row in rows if row not in used]
     for block in blocks:
         agreement.reconcile(block.rows)
-    blocks.sort(key=lambda block: not all(row.is_sound for row in block.rows))
     return Reading(tuple(transcription.transcript(block, others) for block in blocks))
-
-
-def _is_whole(block: layout.Block) -> bool:
-    return bool(block.having(Role.OBJECTIVE) and block.having(Role.STATEMENT))
 
 
 def _has_digits(row: Row) -> bool:
@@ -63,7 +59,7 @@ def _has_digits(row: Row) -> bool:
 
 def _outweighs_prose(blocks: Sequence[layout.Block], rows: Iterable[Row]) -> bool:
     """A word problem may have a stray "x = 3", or a line that starts with "maximize"."""
-    if any(map(_is_whole, blocks)):
+    if any(block.is_whole for block in blocks):
         return True
     signs = sum(len(row.content.tokens) for block in blocks for row in block.rows)
     return signs > max(4, sum(row.content.words for row in rows) / 4)

@@ -136,4 +136,4 @@ def _box(row: Row, start: int, end: int) -> Box:
 def ink_box(row: Row, reading: Tokens, start: int, end: int) -> Box:
     """Where some tokens of a reading are in the picture."""
     xs, reach = row.recognition.places(reading)[start:end], 0.6 * row.line.digit
-    return row.sheet.box(row.line.outline(xs.min() - reach, xs.max() + reach, 0.2))
+    return row.sheet.box(row.line.outline(xs.min() - 1.4 * reach, xs.max() + 0.8 * reach, 0.2))

@@ -37,6 +37,12 @@ class Block:
     def bottom(self) -> float:
         return max(row.bottom for row in self.rows)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it has both an objective and a constraint, in one row or in several."""
+        constrained = self.having(Role.STATEMENT) or any(map(_compares, self.rows))
+        return bool(constrained and self.having(Role.OBJECTIVE))
+
     def having(self, role: Role) -> list[Row]:
         return [row for row in self.rows if row.role == role]
 
@@ -87,9 +93,10 @@ def formulations(pages: Sequence[Sequence[Row]]) -> list[Block]:
     for block in found:
         _prune(block)
     found = [block for block in found if not all(map(is_keyword, block.rows))]
-    # A passing mention of an objective is no rival to a whole problem.
-    whole = [block for block in found if block.having(Role.STATEMENT)]
-    return whole or found or sorted(leftover, key=lambda block: -len(block.rows))[:1]
+    if any(block.is_whole for block in found):  # then a passing mention of an objective is not one
+        found = [b for b in found if b.is_whole or all(row.is_displayed for row in b.rows)]
+    found.sort(key=lambda block: (not block.is_whole, not all(row.is_sound for row in block.rows)))
+    return found or sorted(leftover, key=lambda block: -len(block.rows))[:1]
 
 
 def _blocks(rows: Iterable[Row]) -> list[Block]:
@@ -133,7 +140,7 @@ def _takes_objective(block: Block, row: Row) -> bool:
         return all(map(is_keyword, block.rows))
     if row.top - block.bottom > 2.5 or block.overlap(row) < 0:
         return False
-    if len(objectives) == len(block.rows):
+    if len(objectives) == len(block.rows) and not block.is_whole:
         return True
     tokens = row.content.tokens
     follows = tokens[0] == SUBJECT_TO or block.rows[-1].role == Role.KEYWORD
@@ -206,6 +213,8 @@ def _prune(block: Block) -> None:
         for row in level:
             if row is not main and not is_keyword(row):
                 if row.role == Role.FRAGMENT or not (_is_bound(row) or block.knows(row)):
+                    if kept and row.left - kept[-1].right < 3 and block.knows(row):
+                        block.spurned.append(row)
                     continue
                 if not _is_bound(row):
                     block.unsure.append(row)
@@ -223,8 +232,8 @@ def continues(previous: Row, row: Row) -> bool:
     a, b = previous.content, row.content
     if row.role in (Role.OBJECTIVE, Role.KEYWORD) or b.tokens[0] == SUBJECT_TO:
         return False
-    if a.role == b.role == Role.STATEMENT and a.tokens[-1] in RELATIONS:
-        return False  # two relations make no row, so the first has lost its right side
+    if a.role == b.role == Role.STATEMENT and b.tokens[0] not in RELATIONS:
+        return False  # each has a relation of its own
     if is_keyword(previous) or a.tokens[-1] in (*SIGNS, ",") or b.tokens[0] in (*RELATIONS, "+"):
         return True
     return b.tokens[0] in SIGNS and Role.FRAGMENT in (a.role, b.role)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from autoopt.reading import layout, vocabulary
-from autoopt.reading.content import RELATIONS, SIGNS, Role, outermost
+from autoopt.reading.content import RELATIONS, SIGNS, Role, outermost, unclosed
 from autoopt.reading.pixels import Line
 from autoopt.reading.row import Row
 
@@ -40,8 +40,14 @@ def _parted(row: Row) -> Iterator[Row]:
     if seams and row.role == Role.STATEMENT and not set(vocabulary.BEGINS).intersection(tokens):
         xs = row.recognition.places(tokens)
         for i in seams:
-            if xs[i] - xs[i - 1] > _APART * digit:
-                yield _read(row, row.line.between(row.line.left, xs[i - 1] + 0.7 * digit))
+            # An open bracket there begins a remark that the picture's edge cut off.
+            if xs[i] - xs[i - 1] > _APART * digit or i in unclosed(tokens):
+                yield _read(
+                    row,
+                    row.line.between(
+                        row.line.left, min(xs[i - 1] + 0.7 * digit, xs[i] - 1.4 * digit)
+                    ),
+                )
                 yield _read(row, row.line.between(xs[i] - 0.7 * digit, row.line.right + 1))
                 return
     yield row
@@ -58,7 +64,7 @@ def _belong_together(first: Row, second: Row) -> bool:
     unfinished = a.role == Role.FRAGMENT or a.tokens[-1] in SIGNS
     goes_on = b.tokens[0] in SIGNS and (b.tokens[0] != "-" or b.role == Role.FRAGMENT)
     if a.role == Role.STATEMENT and not unfinished:
-        return gap < 2 and b.role == Role.FRAGMENT
+        return gap < 2 and b.role == Role.FRAGMENT and not unclosed(second.reading)
     if a.role == Role.OBJECTIVE:
         return not layout.is_keyword(first) and (unfinished or goes_on)
     return goes_on or a.tokens[-1] in SIGNS or gap < 6 or (b.tokens[0] == "-" and gap < 12)

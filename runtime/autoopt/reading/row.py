@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from autoopt import notation
 from autoopt.reading.content import SIGNS, Content, Role, content_of
+from autoopt.reading.decoding import REACH
 from autoopt.reading.recognition import Recognition, Tokens
 from autoopt.reading.sheet import Sheet
 from autoopt.transcript import Box
@@ -42,10 +43,13 @@ class Row:
         self.choose()
 
     def choose(self, prior: Callable[[Content], float] = lambda content: 0.0) -> None:
-        self.odds = {
-            tokens: score + _grammar_prior(content_of(tokens)) + prior(content_of(tokens))
-            for tokens, score in self.recognition.scores.items()
-        }
+        self.odds: dict[Tokens, float] = {}
+        for tokens, score in sorted(self.recognition.scores.items(), key=lambda item: -item[1]):
+            # No prior is positive, so the rest cannot catch up.
+            if self.odds and score < max(self.odds.values()) - REACH:
+                break
+            content = content_of(tokens)
+            self.odds[tokens] = score + _grammar_prior(content) + prior(content)
         self.reading: Tokens = max(self.odds, key=self.odds.__getitem__)
         self.content = content_of(self.reading)
 
@@ -56,6 +60,11 @@ class Row:
     @property
     def is_sound(self) -> bool:
         return self.role not in (Role.OBJECTIVE, Role.STATEMENT) or is_grammatical(self.content)
+
+    @property
+    def is_displayed(self) -> bool:
+        """Whether it is mathematics set by itself, and no part of a sentence."""
+        return self.is_sound and self.content.words < 4 and len(self.content.tokens) > 3
 
     @property
     def box(self) -> Box:
