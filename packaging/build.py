@@ -61,7 +61,7 @@ def debian_package(frozen: Path, work: Path, out: Path) -> Path:
             ),
             encoding="utf-8",
         )
-        run("dpkg-deb", "--root-owner-group", "--build", root, package)
+        run("dpkg-deb", "--root-owner-group", "-Zzstd", "-z9", "--build", root, package)
     return package
 
 

@@ -176,7 +176,7 @@ def _bounds(
             if column.cost is not None:  # only a linear program has ranges
                 reach = (value, math.inf) if side == "upper" else (-math.inf, value)
         elif column and (variable.lb != variable.ub or len(stated) == 1):
-            price = column.reduced_cost
+            price, reach = column.reduced_cost, column.bound_range
         yield ConstraintReport(
             *_rows([statement]), *(value, 0.0 if is_binding else slack, is_binding, price, reach)
         )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
     from autoopt.inference import Models
+
+_HEADING = re.compile(r"(?im)^(?:[ \t#*]|\\\w+\*?\{)*(?:problem|exercise|question|task) ?#?\d+\b")
+_GOAL = re.compile("(?i)maxim|minim|cheapest|as possible")
+_RELATION = re.compile("[<>=≤≥⩽⩾≦≧]")
 
 Source: TypeAlias = "PathName | File | Text | Transcript | Document | Image | Sequence[Image]"
 
@@ -72,7 +77,7 @@ def prose_of(source: Source, options: Options) -> str:
 
     numbers = select_pages(options.pages, len(content))
     pages = map(content.page, numbers)
-    if prose := _typeset_prose(content, numbers) or reading.read(pages, models_for(options)).prose:
+    if prose := _typeset_text(content, numbers) or reading.read(pages, models_for(options)).prose:
         return prose
     raise InputError("No word problem was found in the picture.")
 
@@ -98,13 +103,17 @@ def _from_text(text: str, options: Options) -> tuple[Transcript, ...]:
     if not text.strip():
         raise InputError("There is no text to solve.")
     if words.is_prose(text):
-        parts = words.split(text)
-        formulate = _formulate if len(parts) == 1 else _formulate_one_of_several
-        return tuple(formulate(part, options) for part in parts)
-    return tuple(map(Transcript, notation.split(text)))
+        return _from_prose(text, (), options)
+    return (*map(Transcript, notation.split(text)), *_stories(text, options))
 
 
 def _from_pages(document: Document, numbers: list[int], options: Options) -> tuple[Transcript, ...]:
+    """A PDF's own words need no reading. Its mathematics does, since its text has no scripts."""
+    typeset = _typeset_text(document, numbers)
+    is_prose = words.is_prose(typeset)
+    if is_prose and not _RELATION.search(typeset) and not any(map(document.has_pictures, numbers)):
+        return _from_prose(typeset, (), options)
+
     models, pages = models_for(options), map(document.page, numbers)
     if models.has("paper"):
         from autoopt import paper
@@ -114,24 +123,49 @@ def _from_pages(document: Document, numbers: list[int], options: Options) -> tup
         from autoopt import reading
 
         found = reading.read(pages, models)
-        if not found.transcripts and (prose := _typeset_prose(document, numbers)):
-            return _from_text(prose, options)
-        transcripts = found.transcripts or (_from_prose(found.prose, found.prose_doubts, options),)
-    return tuple(proofread(_renumbered(item, numbers), document) for item in transcripts)
+        if not found.transcripts and is_prose:
+            return _from_prose(typeset, (), options)
+        if not found.transcripts and not words.is_prose(found.prose):
+            raise InputError("No optimization problem was found in the picture.")
+        transcripts = found.transcripts or _from_prose(found.prose, found.prose_doubts, options)
+    checked = (proofread(_renumbered(item, numbers), document) for item in transcripts)
+    return (*checked, *_stories(typeset, options))
 
 
-def _typeset_prose(document: Document, numbers: list[int]) -> str:
-    """A PDF's own words need no reading. Its mathematics does, since scripts are lost in them."""
-    pages = ["".join(letter.sign for letter in document.letters(number)) for number in numbers]
-    return text if all(pages) and words.is_prose(text := "\n".join(pages)) else ""
+def _typeset_text(document: Document, numbers: list[int]) -> str:
+    """Nothing if any of the pages is a picture, whose part would be missing."""
+    pages = []
+    for number in numbers:
+        pages.append("".join(letter.sign for letter in document.letters(number)))
+        if not pages[-1] and document.has_pictures(number):
+            return ""
+    return "\n".join(pages)
 
 
-def _from_prose(prose: str, doubts: Sequence[Doubt], options: Options) -> Transcript:
-    if not words.is_prose(prose):
-        raise InputError("No optimization problem was found in the picture.")
-    problem = _formulate(prose, options)
-    misread = tuple(_in_model(doubt, problem) for doubt in doubts)
-    return replace(problem, doubts=misread + problem.doubts)
+def _from_prose(prose: str, doubts: Sequence[Doubt], options: Options) -> tuple[Transcript, ...]:
+    """`doubts` are the reader's, about words of the prose."""
+    parts, problems, start = words.split(prose), [], 0
+    for part in parts:
+        start = prose.index(part, start)
+        problem = (_formulate_one_of_several if parts[1:] else _formulate)(part, options)
+        misread = (
+            _in_model(doubt, Span(doubt.span.start - start, doubt.span.end - start), problem)
+            for doubt in doubts
+            if start <= doubt.span.start < start + len(part)
+        )
+        problems.append(replace(problem, doubts=(*problem.doubts, *misread)))
+    return tuple(problems)
+
+
+def _stories(text: str, options: Options) -> list[Transcript]:
+    """The word problems on a sheet that also has formulations."""
+    starts = [heading.start() for heading in _HEADING.finditer(text)]
+    parts = (text[start:end].strip() for start, end in pairwise([*starts, len(text)]))
+    return [
+        _formulate_one_of_several(part, options)
+        for part in parts
+        if words.is_prose(part) and _GOAL.search(part) and len(re.findall(r"\d+", part)) > 4
+    ]
 
 
 def _formulate(text: str, options: Options) -> Transcript:
@@ -160,9 +194,8 @@ def _formulate_one_of_several(text: str, options: Options) -> Transcript:
         return Transcript("", (Doubt(str(error), Span(0, 0)),), text=text)
 
 
-def _in_model(doubt: Doubt, problem: Transcript) -> Doubt:
+def _in_model(doubt: Doubt, word: Span, problem: Transcript) -> Doubt:
     """A doubt about a word in a picture, moved to the part of the LaTeX that the word became."""
-    word = doubt.span
     spans = (
         origin.span
         for origin in problem.origins

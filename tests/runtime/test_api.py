@@ -61,6 +61,7 @@ def test_a_bound_is_reported_as_the_constraint_that_it_was_written_as():
     ]
     assert found[:3] == [("x <= 4", 2, 0), ("y <= 6", 0, 3), ("3x + 2y <= 18", 0, 1)]
     assert result.sensitivity.constraints[0].rhs_range == (2, math.inf)
+    assert result.sensitivity.constraints[1].rhs_range[0] == pytest.approx(3)
 
 
 def test_a_conflict_names_rows_and_bounds():

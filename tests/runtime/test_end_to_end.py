@@ -180,3 +180,20 @@ def test_an_exported_script_gives_the_same_optimum_on_its_own(name, tmp_path):
     printed = subprocess.check_output([sys.executable, "model.py"], cwd=tmp_path, text=True)
     objective = re.search(r"objective\W+?(-?\d[\d.e+-]*)", printed, re.IGNORECASE)
     assert float(objective[1]) == pytest.approx(result.objective, rel=1e-5)
+
+
+STORY = EXAMPLES["words"].path.read_text()
+
+
+def test_each_problem_of_a_sheet_gets_its_own_answer():
+    other = STORY.replace("$9", "$30")
+    result = autoopt.solve(f"Homework\n\nProblem 1. {STORY}\nProblem 2. {other}")
+    assert [item.objective for item in (result, *result.others)] == pytest.approx([300, 900])
+    result = autoopt.solve(f"Problem 1. Solve $$ {LABEL} $$\n\nProblem 2. {STORY}")
+    assert [item.objective for item in (result, *result.others)] == pytest.approx([1050, 300])
+
+
+def test_a_typeset_word_problem_is_taken_from_its_text():
+    result = autoopt.solve(DATA / "story.pdf")
+    assert result.text.split()[:-1] == STORY.split()
+    assert result.objective == pytest.approx(300)

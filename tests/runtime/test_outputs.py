@@ -115,6 +115,7 @@ def test_a_best_found_point_is_never_called_the_optimum():
         (r"\frac{x+1}{2y} \le -\frac{1}{2}", "((x + 1)/(2y)) ≤ -(1/2)"),
         (r"e^{x+y} + x^{-2} + x^{0.5}", "e^(x+y) + x⁻² + x^(0.5)"),
         (r"\sqrt[3]{\alpha} \in \mathbb{Z}", "³√(α) ∈ ℤ"),
+        (r"2\mathit{stools} - \mathit{benches}", "2 stools - benches"),
         (r"x \in \{0,1\} \unknown", r"x ∈ {0, 1} \unknown"),
     ],
 )

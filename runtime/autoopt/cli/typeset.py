@@ -93,7 +93,8 @@ def _command(name: str, tokens: deque[str]) -> str:
     if name in _WORDS:
         return _piece(tokens) if tokens else ""
     if name in _STYLES:
-        return _argument(tokens)
+        text = _argument(tokens)
+        return f" {text}" if name == "mathit" and len(text) > 1 else text
     if name in _ACCENTS:
         return _argument(tokens) + _ACCENTS[name]
     if name == "mathbb":

@@ -32,6 +32,10 @@ class Document(Protocol):
         """The text that a typeset page holds. A picture or a scan has none."""
         return []
 
+    def has_pictures(self, index: int) -> bool:
+        """Whether the page may show writing that is not among its letters."""
+        return True
+
 
 def page_ranges(pages: str) -> list[tuple[int, int | None]]:
     """The first and last page of each part of a choice such as "2,5-7,10-"."""

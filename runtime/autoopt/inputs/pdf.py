@@ -44,7 +44,7 @@ class Pdf(Document):
 
     def page(self, index: int) -> Image:
         with self._opened(index) as page:
-            for image in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+            for image in _images(page):
                 check_pixels(*image.get_px_size())
             with closing(page.render(scale=_scale(page))) as bitmap:
                 return bitmap.to_pil().convert("RGB")
@@ -65,6 +65,10 @@ class Pdf(Document):
                     letters.append(Letter(sign, *to_pixels((left + right) / 2, (bottom + top) / 2)))
             return letters
 
+    def has_pictures(self, index: int) -> bool:
+        with self._opened(index) as page:
+            return any(True for _ in _images(page))
+
     @contextmanager
     def _opened(self, index: int) -> Iterator[pdfium.PdfPage]:
         try:
@@ -83,8 +87,12 @@ def _scale(page: pdfium.PdfPage) -> float:
     )
 
 
+def _images(page: pdfium.PdfPage) -> Iterator[pdfium.PdfImage]:
+    return page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
+
+
 def _is_scanned(page: pdfium.PdfPage) -> bool:
     """Any text over a scan is another program's guess at it."""
-    images = page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
-    areas = ((r - left) * (t - b) for left, b, r, t in (image.get_bounds() for image in images))
+    places = (image.get_bounds() for image in _images(page))
+    areas = ((right - left) * (top - bottom) for left, bottom, right, top in places)
     return sum(areas) > math.prod(page.get_size()) / 2
