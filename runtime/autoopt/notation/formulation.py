@@ -147,6 +147,7 @@ class _Lowering:
             message = f"The data has {', '.join(unused[:5])}, which the model does not use."
             self.notes.doubt(message, meant.problem.objectives[0].span)
         checks.doubt_slips(meant.problem, self.variables - set(meant.laws), self.notes)
+        checks.doubt_repeats(meant.problem, self.variables, self.notes)
         checks.suggest_signs(meant.problem, list(used.values()), self.notes)
         symbols = [Symbol(shown(name), "variable") for name in used]
         symbols += [Symbol(parameter.key, "parameter") for parameter in parameters]

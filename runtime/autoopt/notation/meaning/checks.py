@@ -4,11 +4,12 @@ import math
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import pairwise
 
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.latex import latex
-from autoopt.notation.meaning.domains import INTEGERS, REALS
+from autoopt.notation.meaning.domains import INTEGERS
 from autoopt.notation.meaning.families import declared_in
 from autoopt.notation.spelling import shown
 from autoopt.notation.syntax.tokens import Notes
@@ -153,6 +154,20 @@ def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
             notes.doubt(f"{shown(name)} appears only here. Is it a slip?", symbol.span, *kin[:2])
 
 
+def doubt_repeats(problem: t.Problem, variables: set[str], notes: Notes) -> None:
+    """In "3x_1 + 2x_1 <= 4", the second is more likely a slip for x_2."""
+    for row in problem.constraints:
+        terms = t.terms_of(row.left) if isinstance(row, t.Relation) else ()
+        monomials = [t.factors_of(t.unsigned(term)) for term in terms]
+        symbols = [m[-1] for m in monomials if all(isinstance(f, t.Num) for f in m[:-1])]
+        for one, other in pairwise(symbols):
+            is_numbered = isinstance(one, t.Sym) and one.name in variables and "_{" in one.name
+            if is_numbered and one == other and len(notes.doubts) < _MOST_DOUBTS:
+                notes.doubt(
+                    f"{shown(latex(one))} stands twice in this row. Is it a slip?", other.span
+                )
+
+
 def suggest_signs(problem: t.Problem, variables: list[t.Sym], notes: Notes) -> None:
     """In a linear problem, variables of which nothing is said were probably meant non-negative."""
     names = {symbol.name for symbol in variables}
@@ -166,8 +181,7 @@ def suggest_signs(problem: t.Problem, variables: list[t.Sym], notes: Notes) -> N
             is_upper = (
                 core.operator[0] == "<" and isinstance(core.left, t.Sym) and core.right == t.ZERO
             )
-            is_integral = core.right == INTEGERS and core.right != REALS
-            if not is_integral:
+            if core.right != INTEGERS:
                 limited |= {getattr(core.left if is_upper else small, "name", "")}
                 limited |= (
                     {getattr(t.unsigned(core.left), "name", "")}

@@ -76,7 +76,8 @@ class Definitions:
             if rows and not t.find(t.Problem, objective.body):
                 self.table[name.name].append(_Definition(name, None, objective.body))
                 sides = [side for row in rows for side in t.children(t.opened(row)[1])]
-                if any(name in t.find(t.Sym, side) and side != name for side in sides):
+                is_pinned = any(getattr(row, "operator", "") in ("=", ":=") for row in rows)
+                if is_pinned or any(name in t.find(t.Sym, s) and s != name for s in sides):
                     message = f"{latex(name)} was read as the objective in the constraints too."
                     self.notes.doubt(message, name.span)
         return replace(objective, name=None)

@@ -60,6 +60,7 @@ class Families:
         self.bare: set[str] = set()
         self.labels = set(values.members())
         self.starts_at_zero = False
+        self.mentions_n = sum(symbol.name == "n" for symbol in t.find(t.Sym, problem))
         self._see(problem, False)
 
     def _see(self, node: Node, in_vector: bool) -> None:
@@ -84,8 +85,14 @@ class Families:
             return False
         scope = t.opened(row)[0]
         is_plain = all(isinstance(index, t.Index | t.Num) for index in symbol.indices)
-        unranged = not scope.conditions and not any(binder.domain for binder in scope.binders)
+        unranged = not scope.conditions and all(self._is_all(b.domain) for b in scope.binders)
         return (is_plain and unranged) or listed(row) is not None
+
+    def _is_all(self, domain: Node | None) -> bool:
+        """Whether the range is missing, or is 1..n with an n of which nothing else is said."""
+        if domain == t.Range(t.ONE, t.Sym("n")):
+            return "n" not in self.values and self.mentions_n == 1
+        return domain is None or isinstance(domain, t.Numbers)
 
     def _see_symbol(self, symbol: t.Sym, in_vector: bool) -> None:
         if not symbol.indices:

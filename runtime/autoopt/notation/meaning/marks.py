@@ -154,7 +154,9 @@ class Marks:
             if name in survey.values or survey.values.holds(head) or is_bare:
                 return None
             is_simple = all(isinstance(item, t.Sym) for item in items) or len(items) > 1
-            is_call = name in _FUNCTION_LETTERS or (is_simple and name not in VARIABLE_LETTERS)
+            is_call = (name in _FUNCTION_LETTERS and not head.indices) or (
+                is_simple and name not in VARIABLE_LETTERS
+            )
             if not is_call or not t.names_in(*items):
                 return None
         return t.Apply(symbol, tuple(map(self.read, items)), span=span)

@@ -235,12 +235,21 @@ class Roles:
     def _without_anchor(self, names: list[str], fixed: set[str]) -> set[str]:
         names = [name for name in names if self.assigned.get(name) != ":="]
         goal = {name for name in names if self.uses[name].in_objective}
+        if not self.values.keys:
+            goal = {name for name in goal if not self._is_mere_factor(name, goal)} or goal
         is_apart = not any(self.uses[name].multiplies & goal for name in goal)
         if not self.is_general or (self.values.keys and is_apart):
             return goal or set(names)
         constrained = {name for name in goal if self.uses[name].rows}
         usual = {name for name in goal if t.stem(name) in (*_OFTEN_VARIABLE, "\\beta", "\\theta")}
         return constrained or usual or set(sorted(goal, key=lambda n: -self.uses[n].count)[:1])
+
+    def _is_mere_factor(self, name: str, goal: set[str]) -> bool:
+        """Whether it stands once, to weigh a symbol that the problem has more to say about."""
+        use = self.uses[name]
+        return use.count == use.as_factor == 1 and any(
+            self.uses[o].count > 1 for o in use.multiplies & goal
+        )
 
     def _acts_as_variable(self, name: str, variables: set[str]) -> bool:
         use, letter = self.uses[name], t.stem(name)

@@ -75,6 +75,10 @@ class Clauses(Structures):
                     found += [*self.under(), t.Mark(":")]
                 if token.kind == "if" and self._has_consequence():
                     found[-1:] = self._alternatives()
+            elif self.accept("hint"):
+                found.append(
+                    t.Mark("domain" if token.text else "unread", token.text, span=token.span)
+                )
             elif self.accept("not"):
                 found.append(t.Call("not", (self.factor(),), span=self.since(token)))
             elif token.kind == "set" and any(ahead.kind == "to" for ahead in self.clause_ahead()):
@@ -99,7 +103,8 @@ class Clauses(Structures):
                 inside, "rel", "+", "-", "domain", "forall", "sense"
             )
             ends = self.peek(len(inside) + 2).kind in (",", ";", "end", "\\}")
-            if (is_wide and ends) or [token.kind for token in inside] == ["num"]:
+            is_closed = self.peek(len(inside) + 1).kind == ")"
+            if is_closed and ((is_wide and ends) or [token.kind for token in inside] == ["num"]):
                 return len(inside) + 2
         if self.tokens[self.position - 1].kind not in (",", ";", "st") or self.depth:
             return 0
@@ -218,14 +223,15 @@ class Clauses(Structures):
             follows = self.peek().kind in STATEMENT_STARTS - {"sense"} and not (
                 self.peek().gap > CELL and relation
             )
+            if self.kind == "," and self.peek().text == "in" and relation:
+                self.take()
+                break
             if self.kind == "," and (follows or self.peek().kind == "dots"):
                 self.take()
                 self.left = None
                 if relation and (self.kind == "(" or self._inner_label()):
                     break
-            elif (
-                self.kind in ("and", ";", ".") and not relation and follows and is_plain(items[-1])
-            ):
+            elif not relation and follows and self._joins_list(items[-1]):
                 self.take()
             elif self.kind == "dots" or (
                 isinstance(items[-1], t.Dots) and self.kind in STATEMENT_STARTS
@@ -251,7 +257,11 @@ class Clauses(Structures):
         found: list[Node] = []
         self.left = None
         left, links = self._list("", []), 0
+        subjects = left
         while self.kind == "rel" and not self._turns_to_objective():
+            if self.token.text == "in" and links and is_numeral(left[0]):
+                left = subjects  # "x, y >= 0 in Z"
+            subjects = left
             if len(left) > 1 and (number := next(filter(is_numeral, left), None)):
                 raise lacks_relation(number, self.notes)
             sign = self.take()
@@ -316,7 +326,8 @@ class Clauses(Structures):
             return len(items) if sign in ("=", "in") or is_limit(left[-1], items) else 1
         if sign in ("=", "in"):
             return max(1, sum(isinstance(t.unsigned(item), t.Num) for item in items[:-1]))
-        is_chain = any({sign, self.token.text} <= order for order in _ORDERS)
+        is_chain = self.token.text == "in" and is_numeral(left[-1]) and all(map(is_plain, items))
+        is_chain |= any({sign, self.token.text} <= order for order in _ORDERS)
         if (
             is_limit(left[-1], items)
             and len(set(items)) == len(items)
@@ -339,9 +350,7 @@ class Clauses(Structures):
         ):
             raise InputError("An objective cannot hold an inequality.", self.since(first))
         span = self.since(first)
-        objectives = [
-            t.Objective(sense.text, b, names[0] if names else None, span=span) for b in bodies
-        ]
+        objectives = [self.named(sense, [*names, body], span) for body in bodies]
         return replace(decided(objectives, clauses), span=span)
 
     def _declaration(self, found: list[Node]) -> list[Node]:
@@ -364,7 +373,8 @@ class Clauses(Structures):
                 self.position = start
             subjects = [t.Listed(tuple(subjects))] if t.Dots() in subjects else subjects
         span = extent(words)
-        is_general = not remark or any(token.kind == "all" for token in near)
+        is_alone = not any(isinstance(clause, t.Relation) for clause in found)
+        is_general = (is_alone and not remark) or any(token.kind == "all" for token in near)
         if WEIGHTY & set(remark.split()) or not (subjects or is_general):
             return [t.Mark("domain", word.text, span=span) for word in words]
         return [

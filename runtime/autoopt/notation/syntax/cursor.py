@@ -3,11 +3,25 @@
 from collections.abc import Iterator
 
 from autoopt.errors import InputError
-from autoopt.notation.syntax.tokens import WIDE, Notes, Token, top_level
+from autoopt.notation.syntax.tokens import WIDE, Notes, Token, closing, top_level
 from autoopt.notation.syntax.vocabulary import OPENERS
 from autoopt.transcript import Span
 
-SEPARATORS = (",", ";", ".", "and", "or", "st", "where", "forall", "text", "aside", "if", ":")
+SEPARATORS = (
+    ",",
+    ";",
+    ".",
+    "and",
+    "or",
+    "st",
+    "where",
+    "forall",
+    "text",
+    "aside",
+    "hint",
+    "if",
+    ":",
+)
 _SHOWN = {"\\}": "\\}", "close": "\\end"}
 
 
@@ -40,6 +54,10 @@ class Cursor:
     def skip(self, *kinds: str) -> None:
         while self.tokens[self.position].kind in kinds:
             self.position += 1
+
+    def skip_group(self) -> None:
+        """Pass over one token, or a bracket with all that it holds."""
+        self.position = min(closing(self.tokens, self.position) + 1, len(self.tokens) - 4)
 
     def close(self, opener: Token) -> None:
         if not self.accept(OPENERS.get(opener.kind, opener.kind)):

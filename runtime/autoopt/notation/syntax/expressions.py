@@ -7,7 +7,7 @@ from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.limits import MAX_NESTING
 from autoopt.notation.syntax.cursor import Cursor
-from autoopt.notation.syntax.tokens import CELL, WIDE, Notes, Token, closing, has
+from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, closing, has
 from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span
@@ -65,7 +65,8 @@ class Expressions(Cursor):
         first, signs = self.token, ""
         while sign := self.accept("+", "-"):
             signs += sign.kind
-        if signs[1:] not in ("", "-"):
+        is_dash = signs == "--" and not self.tokens[self.position - 1].gap
+        if signs[1:] not in ("", "-") or (is_dash and self.token.gap):
             raise InputError("Two signs have nothing between them.", self.since(first))
         term = self.term()
         return t.Neg(term, span=self.since(first)) if signs.count("-") % 2 else term
@@ -147,11 +148,26 @@ class Expressions(Cursor):
         if token.kind == "(" and self._holds_statement():
             return False
         is_tag = token.kind == "(" and self.peek().kind == "num" and self.peek(2).kind == ")"
-        if token.kind == "(" and token.gap >= (CELL if is_tag else WIDE):
+        if token.kind == "(" and token.gap >= (
+            SPACED if is_tag and self.left else CELL if is_tag else WIDE
+        ):
             return False
         if token.gap >= CELL and not is_number:
             return isinstance(last, t.Matrix | t.Transpose) or token.kind == "matrix"
-        if token.gap and self.left is not None and self.relation_ahead():
+        if (
+            token.kind == "num"
+            and token.text != "1"
+            and isinstance(last, t.Sym | t.Pow)
+            and self.peek().kind != "^"
+        ):
+            self.notes.doubt(
+                "This was read as a product. Is a sign missing?", t.join(last.span, token.span)
+            )
+        elif is_tag and isinstance(last, t.Num) and self.peek(3).kind == "end" and self.left:
+            tag = t.join(token.span, self.peek(2).span)
+            self.notes.doubt("This was read as a factor. Is it the number of the row?", tag, "")
+        is_apart = token.gap or factors == [t.ZERO]
+        if is_apart and self.left is not None and self.relation_ahead():
             return not self._parts_statements(factors, is_number)
         return not (token.kind == "sense" and token.worded and token.gap and not is_number)
 
@@ -168,7 +184,7 @@ class Expressions(Cursor):
     def _parts_statements(self, factors: list[Node], is_number: bool) -> bool:
         """Whether a mere space ends the statement, as in "x >= 0  y >= 0"."""
         if self.token.gap >= CELL or factors == [t.ZERO]:
-            return True
+            return self.token.gap > 0 or all(a.kind != "+" for a in self.clause_ahead())
         if self.kind == "name" and self.peek().text in ("=", "in") and self.token.text not in "xyz":
             return True
         is_named = self.left is None or t.find(t.Group, self.left) or self.kind == "("
@@ -251,10 +267,9 @@ class Expressions(Cursor):
         if isinstance(node, t.Group) and (sign := self._lone(*_MARKS)):
             return t.Pow(node, t.Label(sign.kind))
         if isinstance(node, t.Group) and node.bracket == "{":  # the family {c_t}_{t=1}^T
-            self.position = closing(self.tokens, self.position) + 1
-            self.position = (
-                closing(self.tokens, self.position + 1) + 1 if self.kind == "^" else self.position
-            )
+            self.skip_group()
+            if self.accept("^"):
+                self.skip_group()
             return node
         indices = self.subscript()
         if isinstance(node, t.Sym):

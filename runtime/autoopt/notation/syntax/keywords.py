@@ -140,6 +140,8 @@ def _phrase(tokens: list[Token], start: int) -> tuple[int, tuple[str, str]] | No
         if joined in PHRASES and _stands_alone(tokens, start, position, joined, marked):
             dotted = mark is not None and mark.kind == "." and (marked or len(joined) < 4)
             best = position + dotted, PHRASES[joined]
+        if len(joined) == 1 and lettered and not is_mark:
+            break
         marked |= is_mark
         position += is_mark
     if best is None and first.text in SHORT_WORDS and _is_short_word(tokens, start):
@@ -168,6 +170,9 @@ def _stands_alone(tokens: list[Token], start: int, end: int, word: str, marked: 
         before = "name"  # the sign of x^+ is a mark
     if before == "-" and kind == "domain" and (first.upright or first.gap):
         return after.kind not in (*_ARITHMETIC, "rel")
+    is_term = before == "num" and start > 1 and tokens[start - 2].kind in ("+", "sense")
+    if is_term and kind in ("domain", "filler", "all", "else") and not first.upright:
+        return False
     if before in _ARITHMETIC or (before == "num" and not first.gap and not first.upright):
         return False
     if after.kind == "num" and not after.gap and not first.upright:

@@ -3,7 +3,7 @@
 import re
 
 from autoopt.notation.spelling import shown
-from autoopt.notation.syntax.tokens import CELL, Token, has, top_level
+from autoopt.notation.syntax.tokens import CELL, Notes, Token, extent, has, top_level
 from autoopt.notation.syntax.vocabulary import (
     OPERAND_ENDS,
     STATEMENT_STARTS,
@@ -12,10 +12,14 @@ from autoopt.notation.syntax.vocabulary import (
 _TAG = re.compile(r"[\d.]+[a-z']?|[ivx]{2,4}|i|[A-Z]{1,4}_?\{?\d*\}?'?|\*+|[^\W\d]{3,}\d*")
 
 
-def without_labels(tokens: list[Token]) -> list[Token]:
+def without_labels(tokens: list[Token], notes: Notes) -> list[Token]:
     """The row without "(1)", "a)", "c1:" and their like, at either end."""
     start = next((n for n, token in enumerate(tokens) if token.kind not in ("st", "aside")), 0)
     tokens = tokens[:start] + tokens[start + label_length(tokens[start:]) :]
+    kinds = [token.kind for token in tokens[start : start + 4]]
+    if kinds == ["(", "num", ")", "name"] and tokens[start + 1].text in tuple("23456789"):
+        span = extent(tokens[start : start + 3])
+        notes.doubt("This was read as a factor. Is it the number of the row?", span, "")
     end = len(tokens)
     while end and tokens[end - 1].kind in (".", ",", ";", "aside"):
         end -= 1
@@ -70,7 +74,7 @@ def label_length(tokens: list[Token]) -> int:
     )
     if kinds[end] == "." and (opened or not text.isdigit()):
         return 0
-    apart = following.gap or not opened or following.kind == "sense"
+    apart = following.gap or not opened or following.kind in ("sense", "-")
     return (
         end + 1
         if is_tag and apart and following.kind in (*STATEMENT_STARTS, "st", ":", "text")

@@ -53,6 +53,14 @@ def rows_of(tokens: list[Token], notes: Notes) -> list[Row]:
             is_doubtful = last.text in ("<=", ">=", "+", "-") and first.kind != "rel"
             if is_doubtful and tail.is_whole and any(t.text in ("<=", ">=") for t in row.tokens):
                 notes.doubt("This row ends with a sign, and was joined to the next.", last.span)
+            if (
+                first.kind in ("+", "-")
+                and [t.kind for t in rows[-1].tokens[-2:]] == ["rel", "num"]
+                and "sense" not in tail.kinds
+            ):
+                notes.doubt(
+                    "This row has no relation, and was joined to the one before.", first.span
+                )
             first.gap = SPACED
             is_repeated = last.text == first.text and last.kind in ("+", "-", "*", "rel")
             rows[-1].tokens += row.tokens[is_repeated:]

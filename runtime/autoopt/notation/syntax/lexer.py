@@ -53,6 +53,7 @@ _TAGS = {"sub": "_{", "/sub": "}", "sup": "^{", "/sup": "}", "br": "\n", "/p": "
 _TAGS |= {"lt": "<", "gt": ">", "le": "≤", "ge": "≥", "amp": "&", "minus": "-"}
 _TABLE_RULE = re.compile(r"^\|(?: *:?-{3,}:? *\|)+ *$", re.MULTILINE)
 _TABLE_ROW = re.compile(r"^\|.*\| *$", re.MULTILINE)
+_PERCENT = re.compile(r"(?:(?<=\d)|(?<=\d\s))%(?= *(?:$|[(*]|[a-zA-Z]\b|of\b))", re.MULTILINE)
 _LETTER_E = re.compile(r"[-+,]\s*e\s*(?:[-+,<>=]|\\[lg]e)|\de\s*(?:[<>=]|\\[lg]e)")
 _SCRIPTS = str.maketrans("−", "-")
 
@@ -63,6 +64,8 @@ class Lexer:
         self.document = bool(_DELIMITER.search(text))
         self.text = text
         self.has_e = bool(_LETTER_E.search(text))  # so that 2e-3x is no power of ten
+        if self.plain:  # where "%" after a number cannot start a comment
+            text = _PERCENT.sub("٪", text)
         self.scanner = Scanner(_without_markdown(text) if self.plain or self.document else text)
         self.tokens: list[Token] = []
         self.gap = TOUCHING

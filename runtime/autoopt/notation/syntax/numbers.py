@@ -9,6 +9,7 @@ from autoopt.notation.syntax.vocabulary import CLOSERS, OPENERS
 _CLAUSE_ENDS = (",", ";", "row", "line", "quad", "edge", "st", "and", "or", "forall", "end", "text")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([., '])\d{3})(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
+_FOREIGN = re.compile(r"(?i)miz[az]|miere|suje|u\.?d\.?n|s\.\s?a|sogg|neben|υπ")
 _REACH = 200
 
 
@@ -22,7 +23,7 @@ def with_numbers(tokens: list[Token], notes: Notes) -> list[Token]:
         decimal, grouped = token.text.replace(",", "."), token.text.replace(mark, "")
         other = "." if mark == "," else ","
         is_decimal = mark in marks or (mark == "." and other not in marks)
-        is_round = mark == "." and token.text.endswith("00")
+        is_round = mark == "." and (token.text.endswith("00") or _is_foreign(tokens, notes))
         token.text = decimal if is_decimal else grouped
         if (
             (mark == "," and marks - {""} != {"."})
@@ -33,6 +34,12 @@ def with_numbers(tokens: list[Token], notes: Notes) -> list[Token]:
             message = f"{notes.quote(token.span)} was read as {float(token.text):g}"
             notes.doubt(f"{message}, but could be {alternative}.", token.span, alternative)
     return tokens
+
+
+def _is_foreign(tokens: list[Token], notes: Notes) -> bool:
+    """Whether the keywords are of a language that may group digits with points."""
+    keywords = (notes.source(token.span) for token in tokens[:500] if token.kind in ("sense", "st"))
+    return any(map(_FOREIGN.search, keywords))
 
 
 def _settle(token: Token, notes: Notes) -> str:

@@ -40,7 +40,8 @@ def without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
             elif not (
                 token.kind in ("domain", "all", ".", "aside")
                 or (token.kind in ("st", "where") and (leads or not place))
-                or (token.kind in ("forall", "and", "big") and is_last and leads)
+                or (token.kind in ("and", "big") and is_last and leads)
+                or (token.kind == "forall" and is_last and _is_quantifier(tokens[end : end + 4]))
                 or (token.kind in ("forall", "if", "else") and not place and trails)
             ):
                 text = token.text if token.kind in ("text", "num") else ""
@@ -54,6 +55,10 @@ def without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
         for token in weak:  # "we maximize the profit", before the model says so itself
             token.kind = "text"
     return result
+
+
+def _is_quantifier(following: list[Token]) -> bool:
+    return any(token.kind == "rel" or token.text in ("i", "j", "k", "t") for token in following)
 
 
 def _is_in_sentence(tokens: list[Token], position: int) -> bool:

@@ -33,9 +33,24 @@ def attached(clauses: list[Node], indices: Collection[str]) -> list[Node]:
             result.append(clauses[position])
             position += 1
     for quantifier in waiting:
-        if not _apply(quantifier, result) and not any(isinstance(c, STATEMENTS) for c in result):
-            result.append(t.Scope(conditions=tuple(quantifier), span=quantifier[0].span))
+        span = t.join(quantifier[0].span, quantifier[-1].span)
+        if _apply(quantifier, result):
+            continue
+        if any(isinstance(clause, STATEMENTS) for clause in result):
+            result.append(t.Mark("unread", span=span))
+        elif any(_is_declaration(clause) for clause in quantifier[1:2]):
+            result += attached(quantifier[1:], indices)
+        else:
+            result.append(t.Scope(conditions=tuple(quantifier), span=span))
     return result
+
+
+def _is_declaration(clause: Node) -> bool:
+    """Whether "for all" alone on its row is followed by a bound, as in "for all x_i >= 0"."""
+    subject = clause.left if isinstance(clause, t.Relation) else None
+    return isinstance(subject, t.Sym) and (
+        bool(subject.indices) or subject.name in VARIABLE_LETTERS
+    )
 
 
 def _is_mark(clause: Node, *kinds: str) -> bool:
@@ -155,7 +170,10 @@ def _apply(quantifier: list[Node], clauses: list[Node]) -> bool:
     applied = False
     for n in places:
         earlier, core = t.opened(clauses[n])
-        used = t.names_in(clauses[n]) if n == places[-1] else t.loose_letters(clauses[n])
+        has_pairs = any(binder.names[1:] for binder in t.find(t.Binder, core))
+        used = (
+            t.names_in(clauses[n]) if has_pairs and n == places[-1] else t.loose_letters(clauses[n])
+        )
         used -= set(t.bound_names(earlier))
         binders: list[t.Binder] = []
         for binder in reversed(scope.binders):

@@ -176,13 +176,30 @@ class Structures(Sets):
 
     def _objective(self, sense: Token, named: bool = True) -> t.Objective:
         outer, self.left = self.left, None if named else self.left
-        name, body = None, self.expression()
-        while named and (self.token.text in ("=", ":=") or self._is_label(body)):
+        sides = [self.expression()]
+        while named and (self.token.text in ("=", ":=") or self._is_label(sides[-1])):
             self.take()
             self.token.gap = 0
-            name, body = name or body, self.expression()
+            sides.append(self.expression())
         self.left = outer
-        return t.Objective(sense.text, body, name, span=self.since(sense))
+        return self.named(sense, sides, self.since(sense))
+
+    def named(self, sense: Token, sides: list[Node], span: t.Span) -> t.Objective:
+        """The objective that these sides of an equation state. One of them may be its name."""
+        name, body = sides[0], sides[-1]
+        if len(sides) == 1:
+            return t.Objective(sense.text, body, span=span)
+        if isinstance(name, t.Add) and t.is_letter(body):
+            name, body = body, name
+        elif isinstance(name, t.Add) and not t.names_in(body) and t.is_letter(name.terms[0]):
+            rest = [t.Neg(term, span=term.span) for term in name.terms[1:]]  # z - 3x - 2y = 0
+            name, body = name.terms[0], t.total([body] * (body != t.ZERO) + rest)
+            self.notes.doubt("This equation was solved for its first symbol.", span)
+        elif isinstance(name, t.Add):
+            self.notes.doubt(
+                "Only the last side of this equation was taken as the objective.", span
+            )
+        return t.Objective(sense.text, body, name, span=span)
 
     def _is_label(self, body: Node) -> bool:
         is_name = isinstance(body, t.Sym) or [*map(type, t.factors_of(body))] == [t.Sym, t.Group]
@@ -228,8 +245,7 @@ class Structures(Sets):
             self.skip("&", ",", ";", ":", "if", "forall", "where")
             start = self.position
             while self.kind not in ("row", "close", "end"):
-                self.position = closing(self.tokens, self.position) + 1
-                self.position = min(self.position, len(self.tokens) - 1)
+                self.skip_group()
             cell = self.tokens[start : self.position]
             if has(cell, "text"):
                 conditions.append((t.Mark("text"),))

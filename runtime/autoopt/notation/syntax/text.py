@@ -58,10 +58,12 @@ class Text:
             (k for k, depth in zip(row.tokens, depths, strict=True) if depth > MAX_NESTING), None
         ):
             raise InputError(f"This is nested deeper than the limit of {MAX_NESTING}.", deep.span)
-        tokens = without_labels(row.tokens)
+        tokens = without_labels(row.tokens, self.notes)
         if not tokens:
             return Line(row, [])
-        is_formal = any(token.kind in ("rel", "sense", "domain", "forall") for token in tokens)
+        is_formal = any(
+            token.kind in ("rel", "sense", "domain", "forall", "hint") for token in tokens
+        )
         words = [token.text for token in tokens if token.kind == "text"]
         is_prose = words or all(token.outside or token.upright for token in tokens)
         if not is_formal and words and _says_more(tokens, self.notes):

@@ -9,6 +9,7 @@ from autoopt.notation.syntax.prose import without_prose
 from autoopt.notation.syntax.tokens import (
     BREAKS,
     CELL,
+    WIDE,
     Notes,
     Token,
     closing,
@@ -121,11 +122,23 @@ def _without_asides(tokens: list[Token]) -> list[Token]:
             if kind_at(tokens, end) in (")", "]") and (
                 is_text or is_label or (words and not is_sum)
             ):
-                result.append(merged([token, tokens[end]], "aside", ""))
+                result += _aside(merged([token, tokens[end]], "aside", ""), inside)
                 position = end + 1
                 continue
         result.append(token)
     return result
+
+
+def _aside(whole: Token, inside: list[Token]) -> list[Token]:
+    """A remark that may change the model keeps the word that shows this."""
+    for token in inside:
+        if token.kind == "domain" and token.text in ("integer", "binary", "natural"):
+            return [whole.but("hint", token.text, WIDE)]
+        if token.text in ("unless", "except", "not") and not (
+            token.text == "not" and len(inside) > 4
+        ):
+            return [whole.but("hint", "", WIDE)]
+    return [whole]
 
 
 def _with_texts(tokens: list[Token]) -> list[Token]:
