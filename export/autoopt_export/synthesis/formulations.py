@@ -105,10 +105,14 @@ def _nonlinear(author: Expressions) -> Formulation:
     for i in range(c.weighted({0: 1, 1: 3, 2: 4, 3: 3, 4: 2})):
         left = author.nonlinear(c.one(0, 1, 1, 2)) if c.maybe(0.8) else author.linear()
         right = c.one("0", author.signed(), author.signed(), author.nonlinear(1, 2))
-        rows.append(f"g_{{{i + 1}}}(x)=" * named + left + author.relation() + right)
+        rows.append(
+            f"g_{{{i + 1}}}(x){c.one('=', '=', ':')}" * named + left + author.relation() + right
+        )
     objective = author.nonlinear(c.one(1, 1, 2), c.one(3, 4, 7))
     if c.maybe(0.06):
         objective = c.sometimes(0.3, author.piecewise() + "+") + author.piecewise()
+    elif c.maybe(0.08):
+        objective = author.join([Indexed(author).expression(), objective])
     if c.maybe(0.12):
         y, sense = author.variable(), c.one(r"\min", r"\min", r"\max")
         inner = [author.linear(2) + author.relation() + author.signed() for _ in range(3)]

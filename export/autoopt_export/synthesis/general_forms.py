@@ -23,7 +23,8 @@ class Indexed:
 
     def _end(self) -> str:
         c = self.chance
-        plain = c.one("n", "n", "m", "m", "N", "M", "T", "K", "p", str(c.randint(2, 30)))
+        number = str(c.randint(2, c.one(9, 30)))
+        plain = c.one("n", "n", "n", "m", "m", "N", "M", "T", "K", "p", number, number, number)
         return c.weighted({plain: 88, "n-1": 5, f"{plain}_{{{self.author.letter()}}}": 4, "|I|": 1})
 
     def _subscript(self) -> str:
@@ -64,7 +65,7 @@ class Indexed:
             return f"{sign}_{{{c.one(*forms, *forms, *condition)}}}"
         if c.maybe(self.over_sets):
             return rf"{sign}_{{{i}\in {self.sets[i]}{c.sometimes(0.1, f'_{{{j}}}')}}}"
-        first = c.weighted({"1": 85, "0": 10, "2": 3, j + "+1": 2})
+        first = c.weighted({"1": 85, "0": 10, "2": 3, j + "+1": 2, str(c.randint(3, 9)): 3})
         return f"{sign}_{{{i}={first}}}^{{{self.ends[i]}}}"
 
     def _term(self, depth: int = 1) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from autoopt.reading import vocabulary
 from autoopt_export.synthesis import glyphs
+from autoopt_export.synthesis.chance import Chance
 from autoopt_export.synthesis.glyphs import Glyph, Strokes
 from autoopt_export.synthesis.styles import Style
 
@@ -49,6 +50,15 @@ def drawn(
     shape: np.ndarray | Strokes, left: float, top: float, width: float, height: float
 ) -> Block:
     return Block([Mark(shape, left, top, width, height)], left + width, -top, top + height)
+
+
+def _blot(c: Chance) -> np.ndarray | Strokes:
+    """A symbol that is lost under a stain, or scribbled over."""
+    if c.maybe(0.5):
+        return Strokes.of([(c.random(), c.random()) for _ in range(c.randint(14, 30))])
+    y, x = np.ogrid[-1:1:24j, -1:1:24j]
+    edge = 0.9 + c.uniform(0, 0.15) * np.sin(c.randint(2, 5) * np.arctan2(y, x) + c.random())
+    return ((np.hypot(x, y) < edge) * c.randint(100, 255)).astype(np.uint8)
 
 
 _SEPARATORS = ("}", "}{", "]{", "&", "\\\\", *vocabulary.ENDS)
@@ -162,6 +172,9 @@ class Setter:
             return block
         if token in (r"\le", r"\ge") and style.typed_relations:
             return self.text("<=" if token == r"\le" else ">=", size)
+        if token == vocabulary.UNKNOWN and c.maybe(0.75):
+            width, height = c.uniform(0.7, 1.4) * size, c.uniform(0.9, 1.4) * size
+            return drawn(_blot(c), 0, -0.5 * size - height / 2, width, height)
         character = c.choice(glyphs.STRANGE) if token == vocabulary.UNKNOWN else token
         character = glyphs.CHARACTERS.get(character, character)
         if token in vocabulary.LARGE:

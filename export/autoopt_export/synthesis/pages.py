@@ -184,7 +184,9 @@ class Composer:
         texts = [*model.objectives, *model.constraints, *model.domains]
         comma = c.weighted({"": 75, ",": 18, ";": 3, ".": 4})
         texts = [text + comma for text in texts[:-1]] + [texts[-1] + c.sometimes(0.25, ".")]
-        texts = self._in_sentences(texts)
+        texts = self._in_sentences(
+            [_blotted(text, c) if c.maybe(0.025) else text for text in texts]
+        )
         rows, first = self._aligned(texts)
         self._stacked(rows)
         extra: list[Writing] = []
@@ -390,6 +392,15 @@ class Composer:
 
 def _overlap(a: tuple[float, ...], b: tuple[float, ...]) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _blotted(latex: str, chance: Chance) -> str:
+    """The row with one digit made illegible."""
+    digits = [found.start() for found in re.finditer(r"(?<!\{)\d", latex)]
+    if not digits:
+        return latex
+    at = chance.choice(digits)
+    return f"{latex[:at]}{UNKNOWN} {latex[at + 1 :]}"
 
 
 def _wrapped(latex: str, chance: Chance) -> list[str]:

@@ -155,6 +155,8 @@ class Hand:
         if character in _FLAT:
             width = c.uniform(0.4, 0.85) * self.sign_size * (0.7 if character == "-" else 1)
             height = min(width / shape.aspect, _FLAT[character] * 1.4)
+            if character == "=":  # or a broad pen would close the gap
+                height = max(height, c.uniform(0.26, 0.36))
             top = 0.45 + height / 2
         else:
             if character in "+×<>≤≥∈*()":

@@ -161,7 +161,7 @@ def _with_whole_indices(tokens: Tokens) -> Tokens:
 
 
 def _likelier_letters(rows: Iterable[Row]) -> Likelier:
-    """For each letter that is probably another one misread: that other, and the prior against it."""
+    """For each letter that is probably another misread: that other, and the prior against it."""
     counts = Counter(symbol[0] for row in rows for symbol in symbols(body(row.content)))
     likelier: Likelier = {}
     for small in _SAME_SHAPE:  # in handwriting, x and X differ only in size

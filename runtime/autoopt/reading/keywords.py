@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import itertools
 import re
 from typing import NamedTuple
 
@@ -28,10 +29,9 @@ def phrases(text: str) -> tuple[Phrase, ...]:
     found: list[Phrase] = []
     while words:
         runs = [words[:count] for count in range(min(_LONGEST, len(words)), 0, -1)]
+        near = map(_mended, runs[-2:] if len(words) <= _LONGEST else [])  # keywords end a text
         known = (_exact(run) for run in runs if len(words) > 1 or found or len(run[0]) > 1)
-        phrase = next(filter(None, known), None) or next(
-            filter(None, map(_mended, runs[-2:])), None
-        )
+        phrase = next(filter(None, itertools.chain(known, near)), None)
         count, entry = phrase or (1, Phrase(words[0]))
         found.append(entry)
         del words[:count]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from autoopt.reading.content import COMPARISONS, RELATIONS, SIGNS, Role, symbols
+from autoopt.reading.content import COMPARISONS, RELATIONS, SIGNS, Role, symbols, text_of
 from autoopt.reading.row import Row, is_grammatical
 from autoopt.reading.vocabulary import SENSES, SUBJECT_TO
 
@@ -151,9 +151,16 @@ def _is_bound(row: Row) -> bool:
     """A domain, a simple bound or a quantifier."""
     outer = row.content.outermost
     plain = not {"+", r"\sum"}.intersection(outer)
-    ranges = row.content.quantifies or r"\dots" in outer or r"\in" in outer
-    listed = "=" in outer and "," in outer and outer[0] in "ijkt"
-    return row.content.declares or ranges or listed or (plain and _compares(row))
+    return row.content.declares or qualifies(row) or r"\in" in outer or (plain and _compares(row))
+
+
+def qualifies(row: Row) -> bool:
+    """Whether a row only completes the one to its left, as "i = 1, 2" and "integer" do."""
+    tokens, outer = row.content.tokens, row.content.outermost
+    start = tokens[tokens[0] == "(" :][:2]
+    is_range = start[1:] in [("=",), (r"\in",)] and (start[0] in "ijkt" or r"\dots" in outer)
+    starts_in_words = tokens[0] == r"\forall" or bool(text_of(tokens[0]))
+    return is_range or (starts_in_words and (row.content.quantifies or row.content.declares))
 
 
 def _compares(row: Row) -> bool:

@@ -10,6 +10,7 @@ from autoopt.reading.recognition import Recognition, Tokens
 from autoopt.reading.sheet import Sheet
 from autoopt.transcript import Box
 
+_PER_TOKEN = 0.3  # both heads would rather drop a faint sign than guess at it
 _UNGRAMMATICAL = -5.0
 _ROLE_PRIORS = {Role.FRAGMENT: -2.5, Role.WORDS: -1.0, Role.NOTE: -1.0}
 
@@ -44,7 +45,8 @@ class Row:
 
     def choose(self, prior: Callable[[Content], float] = lambda content: 0.0) -> None:
         self.odds: dict[Tokens, float] = {}
-        for tokens, score in sorted(self.recognition.scores.items(), key=lambda item: -item[1]):
+        scores = {t: score + _PER_TOKEN * len(t) for t, score in self.recognition.scores.items()}
+        for tokens, score in sorted(scores.items(), key=lambda item: -item[1]):
             # No prior is positive, so the rest cannot catch up.
             if self.odds and score < max(self.odds.values()) - REACH:
                 break

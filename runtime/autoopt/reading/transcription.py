@@ -80,7 +80,7 @@ def _sequence(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     for previous, row in itertools.pairwise(rows):
         if layout.continues(previous, row) or (previous.role == Role.KEYWORD):
             yield " ", row
-        elif previous.is_level_with(row) and row.role == previous.role == Role.STATEMENT:
+        elif previous.is_level_with(row) and layout.qualifies(row):
             yield r" \quad ", row
         else:
             yield BREAK, row
