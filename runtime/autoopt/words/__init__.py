@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from autoopt.transcript import Entity, Transcript
-from autoopt.words.prose import is_prose, split
+from autoopt.words.prose import is_prose, split, stories
 from autoopt.words.tokens import split_words
 
 if TYPE_CHECKING:
     from autoopt.inference import Models
 
-__all__ = ["CONLL_HEADER", "conll", "entities", "formulate", "is_prose", "split"]
+__all__ = ["CONLL_HEADER", "conll", "entities", "formulate", "is_prose", "split", "stories"]
 
 CONLL_HEADER = "-DOCSTART-\t_\t_\tO\n\n"
 _INITIAL = re.compile(r"\b[A-Z]\.")  # one word in the competition's files, even at a sentence's end

@@ -23,7 +23,10 @@ _ENGLISH = re.compile(
     "the|of|and|to|is|are|each|per|at|has|have|be|can|must|for|how|many|much|with|that|it|its"
     "|from|by|on|than|should|what|which|requires|least|most"
 )
-_NAMED_START = re.compile(r"(?im)^[ \t#*]*(?:problem|exercise|question|example|task|q) ?#?\d+\b")
+_NAMED_START = re.compile(
+    r"(?im)^[ \t#*]*(?:\\[a-z]+\*?[{ ]?){0,2}"
+    r"(?:problem|exercise|question|example|task|q)[ ~]?#?\d+\b"
+)
 _NUMBERED_START = re.compile(r"(?m)^[ \t#*]*(?:\(?\d{1,2}[.)]\**\s+(?=\W*[A-Z])|\\item\b)")
 _GOAL = re.compile(
     r"(?i)maxim|minim|greatest|largest|highest|lowest|smallest|cheapest|fewest|possible"
@@ -55,11 +58,21 @@ def split(text: str) -> list[str]:
     title, since the items could otherwise be one problem's conditions or follow-up questions.
     """
     for pattern in (_NAMED_START, _NUMBERED_START):
-        starts = [match.start() for match in pattern.finditer(text)]
-        parts = [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
-        if len(parts) > 1 and all(map(_is_complete, parts)) and _is_title(text[: starts[0]]):
+        above, *parts = _cut(text, pattern)
+        if len(parts) > 1 and all(map(_is_complete, parts)) and _is_title(above):
             return parts
     return [text]
+
+
+def stories(text: str) -> list[str]:
+    """The complete word problems that stand under headings of their own, among other exercises."""
+    return [part for part in _cut(text, _NAMED_START)[1:] if is_prose(part) and _is_complete(part)]
+
+
+def _cut(text: str, heading: re.Pattern[str]) -> list[str]:
+    """What stands above the first heading, then each part with its heading."""
+    starts = [match.start() for match in heading.finditer(text)]
+    return [text[start:end].strip() for start, end in pairwise([0, *starts, len(text)])]
 
 
 def _is_complete(text: str) -> bool:

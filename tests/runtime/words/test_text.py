@@ -103,6 +103,12 @@ def test_conditions_and_shared_facts_are_not_split_off(text):
     assert words.split(text) == [text]
 
 
+def test_stories_are_found_among_formulations():
+    story = rf"\paragraph{{Problem 2}} {BAKERY}"
+    sheet = f"\\textbf{{Problem 1}} max x s.t. x <= 3\n{story}\n## Question 3\nmin y s.t. y >= 1"
+    assert words.stories(sheet) == [story]
+
+
 def test_conll_has_the_competitions_words_and_tags():
     text = "It cannot use vitamin B."
     found = [Entity("CONST_DIR", Span(3, 9)), Entity("OBJ_NAME", Span(14, 23))]
