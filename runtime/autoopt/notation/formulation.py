@@ -225,20 +225,20 @@ class _Lowering:
         """Where x_{t-1} reaches back before the first period, that value is given, not decided."""
         parts = []
         for ((name, arity), position), axis in list(self.axes.axes.items()):
-            if name not in self.variables or arity > 2 or not axis.starts or position < arity - 1:
+            if name not in self.variables or arity > 2 or not (axis.starts or axis.images):
                 continue
-            start = t.literal(min(axis.starts))
+            start = t.literal(min(axis.starts, default=0))
             first = t.Sym(latex(t.Sym(name, (start,))))
             is_decided = any(isinstance(d, t.Range) and d.start == start for d in axis.domains)
-            if first.name in self.values or not (
-                is_decided or start in axis.constants or start != t.ZERO
-            ):
+            is_open = (
+                axis.starts and start == t.ZERO and not (is_decided or start in axis.constants)
+            )
+            if first.name in self.values or is_open:
                 others = (t.Index("i"),) * (arity - 1)
-                row: Node = t.Relation(
-                    t.Sym(name, (*others, start)), "=", replace(first, indices=others)
-                )
+                entry = t.Sym(name, (*others[:position], start, *others[position:]))
+                row: Node = t.Relation(entry, "=", replace(first, indices=others))
                 if others:
-                    domain = self.axes.own_range(((name, arity), 0))
+                    domain = self.axes.own_range(((name, arity), 1 - position))
                     row = t.ForAll(t.Scope((t.Binder(("i",), domain),)), row)
                 parts.append(Part(self.axes.ranged(self.axes.marked(row)), Statement("")))
         return parts

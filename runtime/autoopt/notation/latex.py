@@ -172,7 +172,7 @@ def _limits(scope: t.Scope, operator: str) -> str:
             "prod",
         ):
             return f"_{{{name}={_tight(start)}}}^{{{_tight(stop)}}}"
-    return f"_{{{_scope(scope)}}}"
+    return f"_{{{_scope(scope)}}}" if scope.binders else ""
 
 
 def _statement(node: Node) -> str:

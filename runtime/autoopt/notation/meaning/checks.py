@@ -160,7 +160,7 @@ def doubt_repeats(problem: t.Problem, variables: set[str], notes: Notes) -> None
         terms = t.terms_of(row.left) if isinstance(row, t.Relation) else ()
         monomials = [t.factors_of(t.unsigned(term)) for term in terms]
         symbols = [m[-1] for m in monomials if all(isinstance(f, t.Num) for f in m[:-1])]
-        for one, other in pairwise(symbols):
+        for one, other in pairwise(symbols if len(symbols) == len(terms) else ()):
             is_numbered = isinstance(one, t.Sym) and one.name in variables and "_{" in one.name
             if is_numbered and one == other and len(notes.doubts) < _MOST_DOUBTS:
                 notes.doubt(

@@ -172,7 +172,13 @@ class Families:
         return found or [row]
 
     def folded(self, node: Node) -> Node:
-        if not isinstance(node, t.Sym) or not node.indices or not is_constant(node):
+        if not isinstance(node, t.Sym) or not node.indices:
+            return node
+        if node.indices[1:] and node.indices[-1] in (t.Label("min"), t.Label("max")):
+            return t.Sym(
+                latex(t.Sym(node.name, node.indices[-1:])), node.indices[:-1], span=node.span
+            )
+        if not is_constant(node):
             return node
         is_word = all(isinstance(i, t.Label) and i.text not in self.labels for i in node.indices)
         is_apart = (
@@ -180,8 +186,8 @@ class Families:
         )
         is_whole = node.name in self.whole or node.name in self.values
         is_family = is_whole or (node.name, len(node.indices)) in self.indexed
-        if self.values.holds(node) and node.name in self.shifted and node.name not in self.values:
-            return node  # the start of a sequence, which is fixed later
+        if self.values.holds(node) and node.name in self.shifted and node.indices != (t.ZERO,):
+            return node  # an entry of a sequence, which the data cannot replace
         if is_word or is_apart or not is_family or self.values.holds(node):
             return t.Sym(_joined_digits(node), span=node.span)
         return node

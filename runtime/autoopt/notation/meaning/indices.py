@@ -30,7 +30,7 @@ class Indices:
         self.arities: dict[str, set[int]] = defaultdict(set)  # where running letters show them
         self.numbered: set[str] = set()
         self.outside: set[str] = set()
-        self.in_limit = False
+        self.in_limit = self.in_objective = False
         self.terminals = t.names_in(*t.find(t.Listed, problem)) & {"s", "t"}
         self.defined = {
             r.left.name
@@ -67,6 +67,7 @@ class Indices:
 
     def statement(self, node: Node) -> Node:
         self.outside = _letters_outside_sums(node) if t.holds(node, t.Binder, t.Big) else set()
+        self.in_objective = isinstance(node, t.Objective)
         node = self.read(node, frozenset())
         loose = set(t.free_indices(node)) - set(self.survey.random)
         return t.substitute(node, {t.Sym(name): t.Index(name) for name in loose}) if loose else node
@@ -88,6 +89,13 @@ class Indices:
             case t.Big(operator, scope, body):
                 if not scope.binders or not scope.binders[0].names:
                     scope = self._implied(node, bound)
+                if self.in_objective:  # where the j of "i < j" can only be summed over too
+                    taken = bound | set(t.bound_names(scope))
+                    letters = sorted(t.names_in(*scope.conditions) & CUSTOMARY_INDICES - taken)
+                    more = tuple(
+                        t.Binder((n,), span=node.span) for n in letters if self.survey.is_running(n)
+                    )
+                    scope = replace(scope, binders=scope.binders + more)
                 scope, inner = self._scope(scope, bound, self.outside)
                 return t.Big(operator, scope, self.read(body, inner), span=node.span)
             case t.ForAll(scope, body):

@@ -57,6 +57,8 @@ class Marks:
                 function = t.Apply(t.Sym(name), tuple(map(self.read, arguments)), span=node.span)
                 return replace(node, left=self.read(node.left), right=function)
             case t.Call("norm", (inside, order)):
+                if isinstance(order, t.Sym) and order.name in ("\\ell", "L", "l") and order.indices:
+                    order = order.indices[0]
                 return replace(
                     node, arguments=(self.read(inside), _label(order) or self.read(order))
                 )
@@ -252,7 +254,9 @@ class Marks:
         label = _label(exponent)
         if exponent == t.ZERO or (label and f"{base.name}^{label.text}" in survey.values):
             return shown(latex(exponent)).replace(" ", "")
-        if label is None or any(map(survey.stands_alone, letters_of(exponent))):
+        known = [survey.uses[n] > 1 or survey.stands_alone(n) for n in letters_of(exponent)]
+        is_word = len(known) > 2 and not all(known)
+        if label is None or (not is_word and any(map(survey.stands_alone, letters_of(exponent)))):
             return label.text if label and label.text in ("min", "max", "lb", "ub") else ""
         return label.text if len(label.text) > 1 or label.text in "LUlu" else ""
 

@@ -42,7 +42,7 @@ class Ranks:
         self.extra: dict[Key, int] = {}  # the dimensions that are not written as indices
         self.scalars: set[Key] = set()  # not to be made vectors merely by their company
         self.variables = variables
-        self.capitals = capitals  # whether a transposed capital is a matrix
+        self.capitals = capitals  # the usual guess at capitals, or else the other
         nodes = list(t.walk(*roots))
         symbols = [node for node in nodes if isinstance(node, t.Sym)]
         for symbol in symbols:
@@ -211,7 +211,9 @@ class Ranks:
             opened = self._product_rank(factors[: place + 1])
             is_row = any(isinstance(f, t.Transpose | t.Matrix) for f in factors[: place + 1])
             if opened == 2 or (opened and is_row):
-                is_matrix = _is_capital(right) and not (is_last and t.names_in(right) <= {*"XYZWU"})
+                is_matrix = _is_capital(right) and not (
+                    self.capitals and is_last and t.names_in(right) <= {*"XYZWU"}
+                )
                 self._push(right, 2 if is_matrix else 1)
             elif opened and t.is_letter(left) and isinstance(right, t.Sym):
                 self._push(right, 1, False)  # a number would stand before the vector

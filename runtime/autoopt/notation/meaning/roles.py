@@ -13,6 +13,7 @@ from autoopt.notation.syntax.vocabulary import VARIABLE_LETTERS
 from autoopt.notation.tree import Node
 
 _LIMIT_MARK = re.compile(r"\\(?:bar|hat|underline)|\^\{[LUlu0]\}|[_^]\{(?:min|max|lb|ub|ref)\}")
+_WEIGHTS = ("w", "\\beta", "\\theta")
 _OFTEN_VARIABLE = frozenset("uvwts")
 _OFTEN_GIVEN = frozenset("abckmnMCKN") | {
     f"\\{name}" for name in ("alpha", "beta", "gamma", "delta", "epsilon", "lambda", "mu", "rho")
@@ -173,6 +174,7 @@ class Roles:
             if not self._is_described_datum(name, found | usual | declared)
         }
         if not self.has_list:
+            found |= {name for name in open_names if self._is_weight(name, usual)}
             found |= {name for name in usual if not self._is_sample(name, found)}
         kin = {name.split("_{")[0] for name in found if "_{" in name}
         found |= {
@@ -220,17 +222,16 @@ class Roles:
             is_usual and is_datum and (use.loosely_declared or (is_passive and not self.is_general))
         )
 
+    def _is_weight(self, name: str, usual: set[str]) -> bool:
+        """Whether it is the w, beta or theta of a fit with no constraints."""
+        is_fit = self.is_general and not self.values.keys and not self._rows
+        return is_fit and t.stem(name) in _WEIGHTS and bool(self.uses[name].multiplies & usual)
+
     def _is_sample(self, name: str, declared: set[str]) -> bool:
         """As the x and y of a fit are, which multiply the declared weights."""
-        return (
-            self.is_general
-            and not self.values.keys
-            and bool(
-                name not in declared
-                and self.uses[name].multiplies
-                & {n for n in declared if t.stem(n) in ("w", "\\beta", "\\theta")}
-            )
-        )
+        weights = {other for other in declared if t.stem(other) in _WEIGHTS}
+        is_beside = self.uses[name].multiplies & weights or (weights and not self._rows)
+        return self.is_general and not self.values.keys and bool(is_beside)
 
     def _without_anchor(self, names: list[str], fixed: set[str]) -> set[str]:
         names = [name for name in names if self.assigned.get(name) != ":="]
@@ -241,7 +242,7 @@ class Roles:
         if not self.is_general or (self.values.keys and is_apart):
             return goal or set(names)
         constrained = {name for name in goal if self.uses[name].rows}
-        usual = {name for name in goal if t.stem(name) in (*_OFTEN_VARIABLE, "\\beta", "\\theta")}
+        usual = {name for name in goal if t.stem(name) in (*_OFTEN_VARIABLE, *_WEIGHTS)}
         return constrained or usual or set(sorted(goal, key=lambda n: -self.uses[n].count)[:1])
 
     def _is_mere_factor(self, name: str, goal: set[str]) -> bool:

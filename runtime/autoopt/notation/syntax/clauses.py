@@ -13,7 +13,7 @@ from autoopt.notation.syntax.lists import (
     related,
     subjects_of,
 )
-from autoopt.notation.syntax.logic import either, lacks_relation, negated
+from autoopt.notation.syntax.logic import doubt_chain, either, lacks_relation, negated
 from autoopt.notation.syntax.quantifiers import attached
 from autoopt.notation.syntax.sets import domain_of, letters_of
 from autoopt.notation.syntax.structures import Structures, decided
@@ -201,7 +201,7 @@ class Clauses(Structures):
         """One side of a relation, up to the next relation. It may run into the next statement."""
         if relation in ("in", "notin") and self.kind not in ("arg", "num"):
             names = [name for item in left for name in letters_of(item)]
-            of_indices = bool(names) and set(names) <= self.indices - VARIABLE_LETTERS
+            of_indices = bool(names) and set(names) <= self.indices
             return [self.set(of_indices)]
         self.token.gap = 0
         if relation in ("=", ":=") and self.kind in ("\\{", "set") and is_plain(left[0]):
@@ -273,6 +273,8 @@ class Clauses(Structures):
             cut = self._own_items(left, sign.text, right)
             own, rest = right[:cut], right[cut:]
             links += 1
+            if links > 1 and isinstance(found[-1], t.Relation):
+                doubt_chain(found[-1], sign.text, self.notes)
             names = (
                 links == 1 and sign.text in ("=", ":=") and self.kind in ("rel", "to") and not rest
             )

@@ -119,7 +119,7 @@ class Compounds(Expressions):
             self.close(opener)
         else:
             factors = [self._operand()]
-            while self.kind in ("name", "num", "frac", "(") and self._multiplies(factors):
+            while self.kind in ("name", "num", "frac", "(") and self.multiplies(factors):
                 has_symbol = t.names_in(*factors) - {"\\pi"}
                 if has_symbol and (self.kind == "(" or self.token.gap > SPACED):
                     break

@@ -6,8 +6,8 @@ from dataclasses import replace
 from autoopt.errors import InputError
 from autoopt.notation import tree as t
 from autoopt.notation.limits import MAX_NESTING
-from autoopt.notation.syntax.cursor import Cursor
-from autoopt.notation.syntax.tokens import CELL, SPACED, WIDE, Notes, Token, closing, has
+from autoopt.notation.syntax.neighbours import Neighbours
+from autoopt.notation.syntax.tokens import Notes, Token, closing
 from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
 from autoopt.notation.tree import Node
 from autoopt.transcript import Span
@@ -15,15 +15,12 @@ from autoopt.transcript import Span
 _MARKS = ("+", "-", "*")
 
 
-class Expressions(Cursor):
+class Expressions(Neighbours):
     def __init__(self, tokens: list[Token], notes: Notes, indices: frozenset[str]) -> None:
         """`indices` holds the letters that stand in subscripts anywhere in the text."""
         super().__init__(tokens, notes)
         self.indices = indices
         self.depth = 0
-        self.bars: list[str] = []
-        self.left: Node | None = None  # of the relation whose right side is being read
-        self.in_subscript = False
 
     def structure(self) -> Node:
         """An operand that holds statements or a scope, such as a sum."""
@@ -35,7 +32,7 @@ class Expressions(Cursor):
 
     def expression(self) -> Node:
         terms = [self._signed()]
-        while self.kind in ("+", "-") and not self._starts_statement():
+        while self.kind in ("+", "-") and not self.starts_statement():
             terms.append(self._signed())
         if len(terms) == 1:
             return terms[0]
@@ -56,10 +53,6 @@ class Expressions(Cursor):
                 break
             items.append(self.inner())
         return tuple(items)
-
-    def _starts_statement(self) -> bool:
-        is_sign = self.token.gap >= WIDE and self.peek().gap < CELL
-        return is_sign and self.left is not None and self.relation_ahead()
 
     def _signed(self) -> Node:
         first, signs = self.token, ""
@@ -83,7 +76,7 @@ class Expressions(Cursor):
                 factors.append(replace(factor, bracket="*") if is_group else factor)  # type: ignore[call-arg]
             elif self.accept("/"):
                 factors = [self._quotient(t.product(*factors))]
-            elif self.kind not in stops and self._multiplies(factors):
+            elif self.kind not in stops and self.multiplies(factors):
                 is_fraction = self.kind == "frac"
                 factors.append(self.factor())
                 if is_fraction:
@@ -112,7 +105,7 @@ class Expressions(Cursor):
         if isinstance(bottom, t.Sym) and bottom.name in "fgh" and self.kind == "(":
             bottom = t.product(bottom, self.factor())
         is_fraction = isinstance(top, t.Num) and isinstance(bottom, t.Num)
-        if not self.token.gap and not is_fraction and self._multiplies([bottom]):
+        if not self.token.gap and not is_fraction and self.multiplies([bottom]):
             end = min(closing(self.tokens, self.position), len(self.tokens) - 5)
             while self.tokens[end + 1].kind in ("_", "^") and end < len(self.tokens) - 6:
                 end = min(closing(self.tokens, end + 2), len(self.tokens) - 5)
@@ -120,80 +113,6 @@ class Expressions(Cursor):
             message = f"Only {self.notes.quote(bottom.span)} was taken as the divisor."
             self.notes.doubt(message, span, f"({self.notes.source(span)})")
         return t.Div(top, bottom, span=t.join(top.span, bottom.span))
-
-    def _multiplies(self, factors: list[Node]) -> bool:
-        """Whether the next token is a further factor, and not the start of something else."""
-        token, last = self.token, factors[-1]
-        if token.kind not in OPERAND_STARTS:
-            return False
-        if token.kind in ("|", "‖"):
-            is_coefficient = isinstance(last, t.Num) and not token.gap and not self.peek().gap
-            if token.text == "close" or (token.text != "open" and token.kind in self.bars[-1:]):
-                return token.text != "close" and is_coefficient and self._opens_bars()
-            if not any(
-                other.kind == token.kind for other in self.tokens[self.position + 1 :][:400]
-            ):
-                return False
-        if token.kind == "dots" or isinstance(last, t.Dots):
-            indexed = isinstance(factors[0], t.Sym | t.Pow | t.Group) and self.peek().kind != ","
-            return indexed and self.tokens[self.position - 1].kind != ","
-        if self.in_subscript:
-            return True
-        is_number = all(isinstance(f, t.Num | t.Div) and not t.find(t.Sym, f) for f in factors)
-        is_stray = token.kind == "num" and token.gap < CELL and isinstance(last, t.Num)
-        if is_stray and self.peek().kind in ("end", "rel"):
-            raise self.unexpected()
-        if token.kind == "num" and (is_number or (token.gap and token.text != "1")):
-            return isinstance(last, t.Transpose) or (token.gap < CELL and self.peek().kind == "^")
-        if token.kind == "(" and self._holds_statement():
-            return False
-        is_tag = token.kind == "(" and self.peek().kind == "num" and self.peek(2).kind == ")"
-        if token.kind == "(" and token.gap >= (
-            SPACED if is_tag and self.left else CELL if is_tag else WIDE
-        ):
-            return False
-        if token.gap >= CELL and not is_number:
-            return isinstance(last, t.Matrix | t.Transpose) or token.kind == "matrix"
-        if (
-            token.kind == "num"
-            and token.text != "1"
-            and isinstance(last, t.Sym | t.Pow)
-            and self.peek().kind != "^"
-        ):
-            self.notes.doubt(
-                "This was read as a product. Is a sign missing?", t.join(last.span, token.span)
-            )
-        elif is_tag and isinstance(last, t.Num) and self.peek(3).kind == "end" and self.left:
-            tag = t.join(token.span, self.peek(2).span)
-            self.notes.doubt("This was read as a factor. Is it the number of the row?", tag, "")
-        is_apart = token.gap or factors == [t.ZERO]
-        if is_apart and self.left is not None and self.relation_ahead():
-            return not self._parts_statements(factors, is_number)
-        return not (token.kind == "sense" and token.worded and token.gap and not is_number)
-
-    def _holds_statement(self) -> bool:
-        """Whether the bracket ahead is that of "(i = 1, ..., n)" or "(max)"."""
-        inside = self.tokens[self.position + 1 : closing(self.tokens, self.position)]
-        return has(inside, "rel", "domain", "forall") or [part.kind for part in inside] == ["sense"]
-
-    def _opens_bars(self) -> bool:
-        """Whether the bar of "2|" opens, inside other bars: enough must be left to close all."""
-        left = sum(token.kind == self.kind for token in self.tokens[self.position :][:400])
-        return left >= len(self.bars) + 2 and self.peek().kind in ("name", "num")
-
-    def _parts_statements(self, factors: list[Node], is_number: bool) -> bool:
-        """Whether a mere space ends the statement, as in "x >= 0  y >= 0"."""
-        if self.token.gap >= CELL or factors == [t.ZERO]:
-            return self.token.gap > 0 or all(a.kind != "+" for a in self.clause_ahead())
-        if self.kind == "name" and self.peek().text in ("=", "in") and self.token.text not in "xyz":
-            return True
-        is_named = self.left is None or t.find(t.Group, self.left) or self.kind == "("
-        if not is_number or is_named or not t.find(t.Sym, self.left or t.ZERO):
-            return False
-        span = t.join(factors[-1].span, self.token.span)
-        number, rest = self.notes.source(factors[-1].span), self.notes.source(self.token.span)
-        self.notes.doubt(f"A new statement was taken to start after {number}.", span, number + rest)
-        return True
 
     def descend(self) -> None:
         self.depth += 1
@@ -351,9 +270,11 @@ class Expressions(Cursor):
         kind = token.kind
         if token.text in ("P", "\\mathit{Pr}") and self.peek().kind in ("(", "[", "\\{"):
             self.position += 1
-            if self._holds_statement():
+            if self.holds_statement():
                 kind, self.tokens[self.position - 1] = "chance", token.but("chance", "P")
             self.position -= 1
+        if kind == "sense" and self.in_subscript and self.peek().kind in (",", "}"):
+            return t.Label(self.take().text, span=token.span)
         if kind in ("big", "sense", "arg", "chance", "cases", "matrix"):
             return self.structure()
         if kind not in OPERAND_STARTS:

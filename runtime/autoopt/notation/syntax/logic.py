@@ -57,3 +57,12 @@ def negated(condition: Node) -> Node:
 def lacks_relation(clause: Node, notes: Notes) -> InputError:
     message = f"{notes.quote(clause.span)} is neither an objective nor a constraint."
     return InputError(f"{message} Is a sign such as <= or a word such as max missing?", clause.span)
+
+
+def doubt_chain(link: t.Relation, sign: str, notes: Notes) -> None:
+    """x + y <= 4 - x + y <= 1, or a chain that turns round, may be two rows run together."""
+    is_turned = {link.operator[0], sign[0]} == {"<", ">"}
+    head, *rest = t.terms_of(link.right)
+    is_run_on = isinstance(link.left, t.Add) and rest
+    if is_turned or (is_run_on and is_numeral(head) and link.operator != "names"):
+        notes.doubt("This was read as one chain. Is it two statements?", link.right.span)

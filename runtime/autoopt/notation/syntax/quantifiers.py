@@ -68,7 +68,7 @@ def _quantifier_end(clauses: list[Node], start: int, indices: Collection[str]) -
         stops = (":", "text") if is_prefix else ("text",)
         return next((n for n in rest if _is_mark(clauses[n], *stops)), len(clauses))
     end = start + 1
-    named = set(indices) - VARIABLE_LETTERS
+    named = set(indices)
     for position in range(start + 1, len(clauses)):
         clause = clauses[position]
         if _is_mark(clause, "forall") and _is_uncertain(clauses[position + 1 :][:1], indices):
@@ -105,7 +105,7 @@ def _is_about_indices(
         names = set(letters_of(side))
         if goes_on and isinstance(side, t.Add) and not any(s.indices for s in t.find(t.Sym, side)):
             names = t.names_in(side)
-        if not names or names & VARIABLE_LETTERS or not names <= set(indices):
+        if not names or not names <= set(indices):
             continue
         if not all(name.islower() for name in names):
             continue

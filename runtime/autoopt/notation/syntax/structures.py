@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoopt.notation import tree as t
 from autoopt.notation.syntax.sets import Sets, letters_of, scope_of
 from autoopt.notation.syntax.tokens import Token, closing, has
-from autoopt.notation.syntax.vocabulary import OPERAND_STARTS, VARIABLE_LETTERS
+from autoopt.notation.syntax.vocabulary import OPERAND_STARTS
 from autoopt.notation.tree import Node
 
 _BRACKETS = ("(", "[", "\\{", "{")
@@ -119,7 +119,7 @@ class Structures(Sets):
 
     def _runs_over_indices(self, clauses: Sequence[Node]) -> bool:
         letters = {name for clause in clauses for name in _subject(clause)}
-        return any(name.islower() for name in letters & self.indices - VARIABLE_LETTERS)
+        return any(name.islower() for name in letters & self.indices)
 
     def problem(self, sense: Token, clauses: Sequence[Node] = (), whole: bool = True) -> t.Problem:
         """An objective after its keyword, with what stands under that or in braces with it."""

@@ -20,6 +20,7 @@ from autoopt.notation.syntax.vocabulary import (
     CLOSERS,
     DESCRIBING,
     OPENERS,
+    VARIABLE_LETTERS,
     fold,
 )
 from autoopt.notation.syntax.words import with_names
@@ -91,7 +92,7 @@ def _says_more(tokens: list[Token], notes: Notes) -> bool:
     if not kinds.isdisjoint(("+", "*", "frac", "big", "fn")):
         return True
     is_about_symbol = (
-        next(token.kind for token in tokens if token.kind not in ("st", "where", "-", "and"))
+        next(token.kind for token in tokens if token.kind not in ("st", "where", "-", "and", "num"))
         == "name"
     )
     words = words_in(extent(tokens), notes)
@@ -122,6 +123,12 @@ def _index_letters(tokens: list[Token]) -> frozenset[str]:
             letters.add(token.text)
         elif before == "{" and position > 1 and tokens[position - 2].kind == "^":
             letters |= {token.text} & set("kst")
+    summed = {
+        tokens[n + 3].text
+        for n, token in enumerate(tokens[:-4])
+        if token.kind == "big" and tokens[n + 4].text in ("=", "in")
+    }
+    letters -= VARIABLE_LETTERS - summed
     return frozenset(letters | {f"{letter}'" for letter in letters})
 
 

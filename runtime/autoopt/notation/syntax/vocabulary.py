@@ -236,7 +236,7 @@ WEIGHTY = frozenset(
     | {"even", "odd", "prime", "multiple", "multiples", "distinct", "different", "divisible"}
     | {"greater", "less", "more", "fewer", "equal", "equals", "between", "cannot", "twice", "whole"}
     | {"thousand", "thousands", "million", "millions", "hundred", "dozen", "percent", "times"}
-    | {"above", "below", "beyond", "limited", "higher", "larger", "smaller"}
+    | {"some", "exists", "above", "below", "beyond", "limited", "higher", "larger", "smaller"}
     | {"nicht", "pas", "non", "nao", "не", "par", "impar", "pair", "gerade", "ungerade"}
 )
 ANSWER_WORDS = frozenset(
