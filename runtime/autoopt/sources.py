@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 
     from autoopt.inference import Models
 
-_HEADING = re.compile(r"(?im)^(?:[ \t#*]|\\\w+\*?\{)*(?:problem|exercise|question|task) ?#?\d+\b")
-_GOAL = re.compile("(?i)maxim|minim|cheapest|as possible")
 _RELATION = re.compile("[<>=≤≥⩽⩾≦≧]")
 
 Source: TypeAlias = "PathName | File | Text | Transcript | Document | Image | Sequence[Image]"
@@ -159,13 +156,7 @@ def _from_prose(prose: str, doubts: Sequence[Doubt], options: Options) -> tuple[
 
 def _stories(text: str, options: Options) -> list[Transcript]:
     """The word problems on a sheet that also has formulations."""
-    starts = [heading.start() for heading in _HEADING.finditer(text)]
-    parts = (text[start:end].strip() for start, end in pairwise([*starts, len(text)]))
-    return [
-        _formulate_one_of_several(part, options)
-        for part in parts
-        if words.is_prose(part) and _GOAL.search(part) and len(re.findall(r"\d+", part)) > 4
-    ]
+    return [_formulate_one_of_several(story, options) for story in words.stories(text)]
 
 
 def _formulate(text: str, options: Options) -> Transcript:
