@@ -3,12 +3,13 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from autoopt.errors import InputError
-from autoopt.translator import dialect
+from autoopt.translator import check, dialect
 from autoopt.translator.prompt import compact
-from autoopt.translator.translation import Translator
+from autoopt.translator.translation import Translator, first_faithful
 from autoopt_export.metrics import text_scores
 from autoopt_export.translator.terms import Pair
 
@@ -29,12 +30,15 @@ def evaluate(translator: Translator, pairs: Sequence[Pair]) -> dict[str, float]:
     counts = Counter(dict.fromkeys(["right", "wrong", "refused", "beyond_grammar", "rescued"], 0))
     for pair in pairs:
         started = time.perf_counter()
-        first = next(translator.answers(compact(pair.latex), tries=1))
+        source = compact(pair.latex)
+        answers = translator.answers(source)
+        first = next(answers)
         seconds += time.perf_counter() - started
         written.append(first.text)
         tokens += first.tokens
         try:
-            found = translator.translate(pair.latex).latex
+            check.require_expressible(source)
+            found = first_faithful(source, chain([first], answers)).latex
             expected = dialect.to_latex(pair.pyomo)
         except InputError:
             outcome = "refused"

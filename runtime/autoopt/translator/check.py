@@ -110,6 +110,8 @@ def answer_numbers(code: str) -> list[str]:
 def compare(source: str, code: str) -> list[str]:
     """Remarks on the translation `code` of the compacted `source`. Raises if it is unfaithful."""
     bare = _SET_MARKS.sub(r"\1 ", source)
+    # The second member of "1, 2, ..., n" only shows the step.
+    bare = re.sub(r"(?<![\w.])(?:(0), ?1(?:, ?2)?|(1), ?2(?:, ?3)?)(?=, ?\.\.\.)", r"\1\2", bare)
     for sign, mark, function in ("+", "⁺", "plus"), ("-", "⁻", "minus"):
         bare = re.sub(rf"\^(?:[{sign}](?!\d)|\{{[{sign}]\}})", mark, bare)
         code = re.sub(rf"{function}\((\w+)\)", rf"\1{mark}", code)

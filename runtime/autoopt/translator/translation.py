@@ -1,7 +1,7 @@
 """From text to a checked transcript, by way of a language model and the dialect."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -44,22 +44,12 @@ class Translator:
 
     def translate(self, latex: str) -> Transcript:
         _require_short(latex)
-        source, faults = compact(latex), []
+        source = compact(latex)
         if not source:
             raise InputError("There is nothing to translate.")
         check.require_expressible(source)
         with _decoding:
-            for answer in self.answers(source):
-                try:
-                    written = _latex(answer)
-                    remarks = check.compare(source, answer.text)
-                except InputError as fault:
-                    faults.append(fault)
-                    continue
-                whole = Span(0, len(written))
-                messages = dict.fromkeys([REVIEW, *remarks])
-                return Transcript(written, tuple(Doubt(message, whole) for message in messages))
-        raise _refusal(faults[0])
+            return first_faithful(source, self.answers(source))
 
     def formulate(self, text: str) -> Transcript:
         from autoopt.words.quantities import find_quantities
@@ -97,6 +87,22 @@ class Translator:
             if not spellings & used
         ]
         return Transcript(written, tuple(doubts), text=text)
+
+
+def first_faithful(source: str, answers: Iterable[Answer]) -> Transcript:
+    """The first answer that passes the check, or else the likeliest one's fault."""
+    faults = []
+    for answer in answers:
+        try:
+            written = _latex(answer)
+            remarks = check.compare(source, answer.text)
+        except InputError as fault:
+            faults.append(fault)
+            continue
+        whole = Span(0, len(written))
+        messages = dict.fromkeys([REVIEW, *remarks])
+        return Transcript(written, tuple(Doubt(message, whole) for message in messages))
+    raise _refusal(faults[0])
 
 
 def _decimal(value: Fraction) -> str:

@@ -86,6 +86,13 @@ def test_brackets_and_marks_must_stay(latex, right, wrong):
         compare(compact(latex), wrong)
 
 
+def test_a_range_may_leave_out_its_second_member_only_if_the_step_is_one():
+    code = "minimize(t)\nx[i]<=t for i in RangeSet(1,9)"
+    assert compare("min t\nx_i<=t, i=1,2,...,9", code) == []
+    with pytest.raises(InputError, match="loses the number"):
+        compare("min t\nx_i<=t, i=1,3,...,9", code)
+
+
 def test_only_the_inputs_names_are_offered_to_the_model():
     names = names_of(r"min y_{21}+\mu_a+Ax_3")
     assert {"y_21", "mu_a", "A", "x_3"} <= names
