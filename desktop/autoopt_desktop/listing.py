@@ -74,19 +74,30 @@ def _as_read(model: Result) -> tuple[Row, ...]:
 
 def _gathered(rows: tuple[Row, ...]) -> Iterator[tuple[Row, int]]:
     """Bounds that were written together stand together again, with how many they are."""
-    for start, group in groupby(rows, lambda row: row.span and row.span.start):
-        written = list(group)
+    for written, span in _runs(rows):
         bounds = [bound.groups() for row in written if (bound := _BOUND.fullmatch(row.latex))]
         limits: dict[str, dict[str, str]] = {}
         for name, relation, limit in bounds:
             limits.setdefault(name, {})[relation] = limit
-        if start is None or not 1 < len(written) == sum(map(len, limits.values())):
+        if not 1 < len(written) == sum(map(len, limits.values())):
             yield from ((row, 1) for row in written)
             continue
-        span = Span(start, max(row.span.end for row in written if row.span))
         for shared, alike in groupby(limits, limits.__getitem__):
             for names, count in _lists(list(alike)):
                 yield Row(_limited(names, dict(shared)), span), count * len(shared)
+
+
+def _runs(rows: tuple[Row, ...]) -> list[tuple[list[Row], Span | None]]:
+    """Successive rows that come from one piece of the LaTeX, and that piece."""
+    runs: list[tuple[list[Row], Span | None]] = []
+    for row in rows:
+        run, span = runs[-1] if runs else ([], None)
+        if span and row.span and geometry.overlap(span, row.span):
+            run.append(row)
+            runs[-1] = run, Span(min(span.start, row.span.start), max(span.end, row.span.end))
+        else:
+            runs.append(([row], row.span))
+    return runs
 
 
 def _lists(names: list[str]) -> Iterator[tuple[str, int]]:

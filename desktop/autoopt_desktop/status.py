@@ -19,7 +19,8 @@ _LABELS = {
     "no_solution_found": ("No solution found", "warn"),
     "error": ("Not solved", "bad"),
 }
-_STOPS = {"interrupted": "The search was stopped.", "time_limit": "The time limit was reached."}
+# What a solver's message has in common with the headline. The rest of it is a caveat.
+_SAID_ALREADY = re.compile(r"This is the best point found\..*|There are several objectives:.*")
 _SYMBOL = re.compile(r"(\\[a-zA-Z]+(\{\w+\})?|\b[a-zA-Z](?=_))(_(\{[^{}]*\}|\w\b))?")
 METHOD_NAMES = {
     "auto": "Automatic",
@@ -45,7 +46,8 @@ def label(result: Result) -> tuple[str, str]:
 
 
 def caution(result: Result) -> str:
-    return f"This answer rests on {count(len(result.doubts), 'unconfirmed reading')}."
+    readings = count(len(result.doubts), "unconfirmed reading")
+    return f"This answer rests on {readings}." if result.has_verdict else f"Check {readings} first."
 
 
 def outcome(result: Result | None) -> str:
@@ -80,10 +82,12 @@ def cut_short(trace: list[Progress]) -> str:
 def sentence(result: Result) -> str:
     """The library's headline, with what a person would ask next."""
     parts = [plain(headline(result)) if result.status == "needs_data" else headline(result)]
+    if result.status in ("infeasible", "unbounded") and result.message:
+        parts = [result.message]
     if is_provisional(result):
         parts = [f"If the reading is right, {parts[0][0].lower()}{parts[0][1:]}"]
-    if result.stopped:
-        parts.append(_STOPS[result.stopped])
+    if result.status in ("feasible", "pareto"):
+        parts += filter(None, [_SAID_ALREADY.sub("", result.message or "").strip()])
     if result.sensitivity and result.sensitivity.unique is False:
         parts.append("Other points are just as good.")
     return re.sub(r"(?<= )-(?=[\d∞])", "−", " ".join(parts))

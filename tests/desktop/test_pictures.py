@@ -80,6 +80,15 @@ def test_a_doubt_makes_the_answer_provisional_until_one_key_settles_it(user, pic
     assert not user.settle().doubts
 
 
+def test_tables_wait_while_a_reading_is_in_doubt_unless_they_are_asked_for(user, picture):
+    smudged(user, picture)
+    assert user.retype(user.window.model.editor, "18", "b").status == "needs_data"
+    assert not user.window.source.data.isVisible()
+    assert user.window.answer.caution.isVisible()
+    user.click(user.window.answer.enter)
+    assert user.window.source.data.entries["b"].grid.hasFocus()
+
+
 def test_a_turned_picture_is_cropped_where_it_is_dragged_over(user, picture):
     user.solve(picture)
     user.press("Ctrl+R")

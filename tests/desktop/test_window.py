@@ -85,6 +85,11 @@ def test_conflicting_rows_are_highlighted(user):
     assert user.marked(user.window.source.text) == ["x + y <= 2", "2x + 2y >= 5"]
 
 
+def test_a_caveat_of_the_solver_is_part_of_the_sentence(user):
+    assert user.solve("min 1/x st x >= 1").status == "feasible"
+    assert "no optimum" in user.window.answer.sentence.text()
+
+
 def test_non_negativity_is_offered_and_takes_one_click(user):
     user.solve("max 3x + 2y\nst x + y <= 4\nx + 3y <= 6")
     assert user.answer()[0] == "Unbounded"
@@ -120,6 +125,7 @@ def test_the_language_model_gets_refused_text_only_when_asked(user):
     ("bounds", "listed"),
     [
         ("x_1, x_2 >= 0", [r"x_{1}, x_{2} \ge 0"]),
+        ("x_1, x_2, x_3 >= 0, integer", [r"x_{1}, x_{2}, x_{3} \ge 0, \ \text{integer}"]),
         ("-1 <= x_1 <= 3", [r"-1 \le x_{1} \le 3"]),
         (r"x_1, x_2 \in \mathbb{Z}_+", [r"x_{1}, x_{2} \ge 0, \ \text{integer}"]),
         (r"x_i \le 2, \; i = 1, \dots, 9", [r"x_{1}, \ldots, x_{9} \le 2"]),

@@ -32,6 +32,8 @@ def test_a_search_is_shown_live_and_stop_keeps_its_best_point(user, monkeypatch)
     user.click(answer.stop)
     result = user.settle()
     assert (result.stopped, user.answer()[0]) == ("interrupted", "Best found")
+    assert answer.sentence.text().count("not proved") == 1
+    assert "stopped" in answer.sentence.text().lower()
     assert result.objective <= best + 1e-6
     assert len(user.table(answer.table)) == 150
 

@@ -57,13 +57,13 @@ class AnswerPane(parts.Card):
         self._again = parts.button("Solve again", commands.solve.trigger)
         self._locate = parts.button("Show me", self._edit_error)
         self.rewrite = parts.button("Ask the language model", commands.rewrite.trigger)
-        self._enter = parts.button("Enter the data", self.data_requested.emit, "accent")
+        self.enter = parts.button("Enter the data", self.data_requested.emit, "accent")
         self._load = parts.button("Load a file…", commands.load_data.trigger)
         review = parts.button("Review", self.review_requested.emit)
         self.caution = parts.Banner("alert", "warn", "", review)
         self._crop = parts.button("Crop to the problem", commands.crop.trigger)
         self.type = parts.button("Type it in", commands.edit.trigger)
-        offers = self._locate, self._again, self.rewrite, self._enter, self._load
+        offers = self._locate, self._again, self.rewrite, self.enter, self._load
         remedies = row(*offers, self._crop, self.type, STRETCH)
         remedies.setContentsMargins(0, 6, 0, 2)
         self._remedies = parts.page(remedies)
@@ -204,7 +204,7 @@ class AnswerPane(parts.Card):
 
     def _show_result(self, result: Result | None) -> None:
         self.stop.hide()
-        self.caution.setVisible(bool(result and status.is_provisional(result)))
+        self.caution.setVisible(bool(result and result.needs_review))
         if result is None:
             self.pill.hide()
             self._arrange([False], verdict=False)
@@ -225,7 +225,7 @@ class AnswerPane(parts.Card):
             self._locate: result.error_span is not None,
             self._again: retry and result.error_span is None,
             self.rewrite: self._session.can_rewrite,
-            self._enter: result.status == "needs_data",
+            self.enter: result.status == "needs_data",
             self._load: result.status == "needs_data",
         }
         for button, is_offered in offered.items():

@@ -224,6 +224,7 @@ class DataPanel(QWidget):
         self.setAccessibleName("Data")
         self._session = session
         self.entries: dict[str, _Entry] = {}
+        self._asked_for = ""  # the key of the problem whose tables the user has called up
         self._list = column(STRETCH, gap=8)
         load = parts.button(
             "Load all from a file…", lambda: self.file_requested.emit(None), "muted"
@@ -236,7 +237,16 @@ class DataPanel(QWidget):
         session.problem_changed.connect(self._refresh)
         self.hide()
 
+    def _is_early(self) -> bool:
+        """While a picture's reading is in doubt so are its symbols, and it needs the room."""
+        problem, model = self._session.problem, self._session.model
+        if not (problem and problem.draft and problem.sheets and model and model.doubts):
+            return False
+        return not (problem.draft.data or problem.draft.tables or problem.key == self._asked_for)
+
     def focus_missing(self) -> None:
+        self._asked_for = self._session.problem.key if self._session.problem else ""
+        self._refresh()
         result = self._session.result
         keys = [parameter.symbol for parameter in result.missing] if result else []
         if entry := next(filter(None, map(self.entries.get, [*keys, *self.entries])), None):
@@ -247,7 +257,7 @@ class DataPanel(QWidget):
     def _refresh(self) -> None:
         draft = self._session.problem and self._session.problem.draft
         parameters = self._session.symbols.parameters[:_MOST_GRIDS] if draft else ()
-        self.setVisible(bool(parameters))
+        self.setVisible(bool(parameters) and not self._is_early())
         wanted = {parameter.symbol: parameter.kind in _SINGLE for parameter in parameters}
         for key in [key for key, e in self.entries.items() if wanted.get(key) != e.is_single]:
             gone = self.entries.pop(key)

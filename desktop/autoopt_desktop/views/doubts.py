@@ -1,5 +1,6 @@
 """One doubt at a time, beside its piece of the picture, with a button for each reading."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -15,6 +16,7 @@ from autoopt_desktop.views.parts import STRETCH, column, row
 
 MOST_ALTERNATIVES = 4
 _SHORT = 10  # characters of LaTeX that fit a button in a row of buttons
+_TALL = re.compile(r"\\(sum|prod|frac|begin)")
 _EFFECTS = {True: "Changes the answer.", False: "Gives the same answer.", None: ""}
 
 
@@ -72,6 +74,7 @@ class Choice(QPushButton):
         self, session: Session, latex: str, number: int, act: Callable[[], None], note: str = ""
     ) -> None:
         super().__init__()
+        self.face = 27  # the height of the formula
         self._typesetter, self._latex, self._number = session.typesetter, latex.strip(), number
         self._keys = QKeySequence(key_for(number)).toString(QKeySequence.SequenceFormat.NativeText)
         self._words = "Leave out" if number else "Keep"
@@ -86,11 +89,11 @@ class Choice(QPushButton):
         session.typesetter.arrived.connect(self.update)
 
     def sizeHint(self) -> QSize:
-        return QSize(80, 34 + self.fontMetrics().height())
+        return QSize(80, self.face + 7 + self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        colours, face = theme.current(), QRectF(6, 4, self.width() - 12, 27)
+        colours, face = theme.current(), QRectF(6, 4, self.width() - 12, self.face)
         with QPainter(self) as painter:
             formula = self._typesetter.get(self._latex) if self._latex else None
             if not self._typesetter.is_pending(self._latex):
@@ -208,7 +211,9 @@ class DoubtCard(QFrame):
             self.choices.append(Choice(session, item.latex, number, take, note))
         long = any(len(item.latex) > 2 * _SHORT for item in offered)
         _stack(self._buttons, long)
+        is_tall = _TALL.search(" ".join([written, *(item.latex for item in offered)]))
         for choice in self.choices:
+            choice.face += 20 if is_tall and not long else 0
             self._buttons.addWidget(choice)
         if focused is not None:
             self.choices[0].setFocus()

@@ -73,7 +73,7 @@ class SourcePane(parts.Card):
         for part, share in (self._pictures, 2), (self._words, 2), (self.data, 3):
             self._split.addWidget(part)
             self._split.setStretchFactor(self._split.count() - 1, share)
-        self._split.setSizes([200, 200, 380])
+        self._split.setSizes([300, 200, 380])
         self.body.addWidget(self._split, 1)
         self.body.addWidget(self.doubts)
 
