@@ -86,7 +86,7 @@ def of_sensitivity(report: Sensitivity | None) -> list[Table]:
         tables.append(
             Table(
                 "Variables",
-                ("Variable", "Value", "Reduced cost", "Coefficient range")[: 3 + ranged],
+                ("Variable", "Value", "Reduced cost", "Valid range")[: 3 + ranged],
                 report.variables,
                 lambda v: name_line(
                     v.name,

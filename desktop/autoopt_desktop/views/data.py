@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -250,7 +250,8 @@ class DataPanel(QWidget):
         result = self._session.result
         keys = [parameter.symbol for parameter in result.missing] if result else []
         if entry := next(filter(None, map(self.entries.get, [*keys, *self.entries])), None):
-            self._area.ensureWidgetVisible(entry)
+            # Once the panel, which may just have appeared, has been laid out.
+            QTimer.singleShot(50, entry, lambda: self._area.ensureWidgetVisible(entry, 0, 0))
             entry.grid.setCurrentIndex(entry.grid.table.index(0, 0))
             entry.grid.setFocus()
 
