@@ -202,6 +202,7 @@ def test_a_quadratic_model_converts_to_lp():
         "\\begin{align} \\min y \\\\ y \\ge \\b \\end{align}\\end{document}",
         "\\begin{align} \\max x \\\\ x \\le 1 \\\\ \\min y \\\\ y \\ge 2 \\end{align}",
         "Primal:\nx <= 1\nx -> max\nDual:\ny >= 2\ny -> min",
+        r"\begin{aligned}\max x \\ x \le 1\end{aligned} \iff \min y \\ y \ge 2",
     ],
 )
 def test_several_problems_are_split(text):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -122,6 +122,23 @@ class Strictness:
         return [replace(row, operator=sign + "=")]
 
 
+def _linked(problem: t.Problem, variables: set[str]) -> set[str]:
+    """The variables that rows tie to those of the objective, or to any if it has none."""
+    rows = [t.names_in(row) & variables for row in problem.constraints if not declared_in(row)]
+    found = t.names_in(*problem.objectives) & variables or set().union(*rows)
+    rows_of = defaultdict(list)
+    for names in rows:
+        for name in names:
+            rows_of[name].append(names)
+    waiting = list(found)
+    while waiting:
+        for names in rows_of[waiting.pop()]:
+            waiting += names - found
+            found |= names
+            names.clear()
+    return found
+
+
 def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
     """A variable that stands once, beside relatives that stand more often, may be one of those."""
     symbols = [
@@ -132,8 +149,7 @@ def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
     usual = [name for name in counts if counts[name] > 1]
     if not problem.constraints:
         return
-    rows = [row for row in problem.constraints if not declared_in(row)]
-    active, listed = t.names_in(*problem.objectives, *rows), t.names_in(*problem.decides)
+    active, listed = _linked(problem, variables), t.names_in(*problem.decides)
     is_tidy = bool(usual) and set(usual) <= declared
     in_goal = t.names_in(*problem.objectives)
     for symbol in symbols:
@@ -151,7 +167,8 @@ def doubt_slips(problem: t.Problem, variables: set[str], notes: Notes) -> None:
             kin = twins or sorted(
                 usual, key=lambda other: (t.stem(other) != t.stem(name), counts[other])
             )
-            notes.doubt(f"{shown(name)} appears only here. Is it a slip?", symbol.span, *kin[:2])
+            fault = "appears only here" if counts[name] == 1 else "has no tie to the objective"
+            notes.doubt(f"{shown(name)} {fault}. Is it a slip?", symbol.span, *kin[:2])
 
 
 def doubt_repeats(problem: t.Problem, variables: set[str], notes: Notes) -> None:

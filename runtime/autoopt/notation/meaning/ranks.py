@@ -45,13 +45,17 @@ class Ranks:
         self.capitals = capitals  # the usual guess at capitals, or else the other
         nodes = list(t.walk(*roots))
         symbols = [node for node in nodes if isinstance(node, t.Sym)]
+        for goal in t.find(t.Objective, *roots):
+            self._pin(
+                t.terms_of(goal.body)
+            )  # even against "x, y in R^2", which is said of the pair
         for symbol in symbols:
             name, arity = key_of(symbol)
             if name in sets:
                 self.extra[name, arity] = 0
             elif name in values:
                 self.extra[name, arity] = max(values.rank(name) - arity, 0)
-            elif declared.get(name, 0) >= max(arity, 1):
+            elif declared.get(name, 0) >= max(arity, 1) and (name, arity) not in self.scalars:
                 self.extra[name, arity] = declared[name] - arity
         self._seed_matrices(nodes)
         if self.extra or any(
@@ -69,9 +73,7 @@ class Ranks:
         indexed = {s.name: len(s.indices) for s in symbols if s.indices}
         loose = {key_of(s) for s in symbols if not s.indices and s.name in indexed}
         for node in nodes:
-            if isinstance(node, t.Objective):
-                self._pin(t.terms_of(node.body))
-            elif isinstance(node, t.Relation) and node.operator == "in":
+            if isinstance(node, t.Relation) and node.operator == "in":
                 self._pin([node.left] * (node.right == t.Numbers("R")))
             elif isinstance(node, t.Relation):
                 sides = t.terms_of(node.left) + t.terms_of(node.right)
@@ -113,8 +115,9 @@ class Ranks:
     def _pin(self, terms: Iterable[Node]) -> None:
         for term in map(t.unsigned, terms):
             factors = [factor for factor in t.factors_of(term) if not isinstance(factor, t.Num)]
-            if len(factors) == 1 and isinstance(factors[0], t.Sym):
-                self.scalars.add(key_of(factors[0]))
+            match factors:
+                case [t.Sym() as symbol] | [t.Pow(t.Sym() as symbol, t.Num())]:
+                    self.scalars.add(key_of(symbol))
 
     def rank(self, node: Node) -> int:
         match node:

@@ -150,7 +150,7 @@ def _cut(tokens: list[Token]) -> list[Row]:
     rows: list[Row] = []
     row, gap, depth, floor, structures = Row(), 0, 0, 0, 0
     opening: int | None = None
-    for token in tokens:
+    for position, token in enumerate(tokens):
         kind = token.kind
         structures += (kind in ("matrix", "cases")) - (kind == "close")
         is_display = kind == "edge" and token.text != "inline"
@@ -165,6 +165,13 @@ def _cut(tokens: list[Token]) -> list[Row]:
                 rows.append(row)
                 row = Row(soft=True)
             row.soft &= kind == "line"
+        elif (
+            kind in ("iff", "implies")
+            and not row.tokens
+            and not depth
+            and _is_before_goal(tokens[position + 1 :][:9])
+        ):
+            opening = token.start  # an arrow from one form of the problem to the next
         elif kind in _SPACING:
             gap = max(gap, _SPACING[kind], token.gap)
         else:
@@ -173,6 +180,11 @@ def _cut(tokens: list[Token]) -> list[Row]:
             token.gap, gap, row.depth = max(token.gap, gap), 0, depth
             row.tokens.append(token)
     return [*rows, row] if row.tokens else rows
+
+
+def _is_before_goal(following: list[Token]) -> bool:
+    layout = (*_SPACING, "begin", "row")
+    return next((token.kind for token in following if token.kind not in layout), "") == "sense"
 
 
 def _continues(earlier: Row, tail: _Tail, row: Row) -> bool:

@@ -21,7 +21,7 @@ _IGNORED = _commands(
     "bottomrule centering noindent small large Large footnotesize normalsize bf it sf cal em "
     "boldmath allowdisplaybreaks maketitle medskip bigskip smallskip newpage strut mathstrut "
     "relax protect / - $ bfseries itshape"
-) | {"`", "€", "£", "¥", '"', "“", "”", "?"}
+) | {"`", "€", "£", "¥", '"', "“", "”", "?", "#", "\\#"}
 _SIZES = _commands("left right middle") | {
     f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }

@@ -16,6 +16,7 @@ from autoopt.notation.syntax.vocabulary import (
     ANSWER_WORDS,
     DESCRIBING,
     OPERAND_ENDS,
+    START_WORDS,
     WEIGHTY,
     fold,
 )
@@ -154,7 +155,8 @@ class Assembly:
             raise InputError('Write a condition as "if ... then ...".', mark.span)
         elif mark.kind == "text" and self.objectives and mark.span.end:
             words = words_in(mark.span, self.notes) | set(fold(mark.text).split())
-            self.answering |= bool(words & ANSWER_WORDS) and bool(self.constraints)
+            leads = not any(isinstance(clause, STATEMENTS) for clause in line.clauses[:place])
+            self.answering |= bool(words & ANSWER_WORDS and self.constraints) and leads
             tokens = line.row.tokens
             at = next((n for n, token in enumerate(tokens) if token.start == mark.span.start), 0)
             follows = at > 0 and tokens[at - 1].kind in OPERAND_ENDS and tokens[at].gap < CELL
@@ -187,6 +189,14 @@ class Assembly:
             return
         if self.answering:
             message = f"{self.notes.quote(statement.span)} was taken for a remark on the answer."
+            self.notes.doubt(message, statement.span)
+            return
+        remarks = (words_in(clause.span, self.notes) for clause in filter(_is_text, line.clauses))
+        is_point = getattr(statement, "operator", "") == "=" and t.holds(statement, t.Group)
+        if is_point and any(words & START_WORDS for words in remarks):
+            message = (
+                f"{self.notes.quote(statement.span)} was taken for a starting point, and left out."
+            )
             self.notes.doubt(message, statement.span)
             return
         self.begun |= bool(self.objectives)

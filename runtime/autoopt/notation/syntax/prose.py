@@ -7,6 +7,8 @@ from autoopt.notation.syntax.vocabulary import (
     OPERATORS,
 )
 
+_SYMBOL = ("name", "num", "_", "{", "}", "&")
+
 
 def without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
     """Within a sentence, only the keywords that bear on the mathematics beside it are kept."""
@@ -24,6 +26,9 @@ def without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
             continue
         following = next((t for t in tokens[end : end + 9] if t.kind not in (*BREAKS, ":")), None)
         leads = following is not None and following.kind in OPERAND_STARTS - {"sense"} | {"-"}
+        if size := _described(result, stretch):
+            stretch = [merged([*result[-size:], *stretch], "text", "")]
+            del result[-size:]
         if result and result[-1].kind in ("to", "back", "implies") and stretch[0].kind == "text":
             result.pop()  # an arrow that points at a remark
         senses = [token for token in stretch if token.kind == "sense"]
@@ -55,6 +60,21 @@ def without_prose(tokens: list[Token], notes: Notes) -> list[Token]:
         for token in weak:  # "we maximize the profit", before the model says so itself
             token.kind = "text"
     return result
+
+
+def _described(done: list[Token], stretch: list[Token]) -> int:
+    """How many tokens make the "x =" of "x = number of chairs"."""
+    if (
+        not done
+        or done[-1].text not in ("=", ":=", "-")
+        or any(t.kind == "domain" for t in stretch)
+    ):
+        return 0
+    kinds = [token.kind for token in done[-9:-1]][::-1]
+    size = next((n for n, kind in enumerate(kinds) if kind not in _SYMBOL), len(kinds))
+    starts = size == len(kinds) or kinds[size] in (*BREAKS, "where", ",", ";", "&", "and", "text")
+    is_symbol = size and kinds[size - 1] == "name" and starts
+    return size + 1 if is_symbol and (done[-1].text != "-" or stretch[0].gap) else 0
 
 
 def _is_quantifier(following: list[Token]) -> bool:

@@ -98,6 +98,7 @@ SIGNS = _table(
     ("dots", "", r".. ... .... … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots"),
     ("dots", "", r"⋮ \vdots \ddots \dotfill"),
     ("to", "", r"-> --> → ⟶ \to \rightarrow \longrightarrow \mapsto"),
+    ("iff", "", r"⇔ ⟺ \iff \Leftrightarrow \Longleftrightarrow"),
     ("back", "", r"← ⟵ \leftarrow \longleftarrow \gets \Leftarrow"),
     ("implies", "", r"=> ==> ⇒ ⟹ \Rightarrow \implies \Longrightarrow"),
     ("forall", "", r"∀ \forall"),
@@ -242,6 +243,9 @@ WEIGHTY = frozenset(
 ANSWER_WORDS = frozenset(
     {"solution", "answer", "optimum", "optimal", "attained", "solucion", "solucao", "losung"}
     | {"soluzione", "решение", "ответ", "λυση", "最优解"}
+)
+START_WORDS = frozenset(
+    {"start", "starting", "guess", "initial", "initiale", "inicial", "startwert"}
 )
 # Words with which a sentence says what a symbol stands for, and sets it no limit.
 DESCRIBING = frozenset(

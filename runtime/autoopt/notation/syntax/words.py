@@ -51,6 +51,13 @@ def with_names(tokens: list[Token], known: Collection[str], notes: Notes) -> lis
             result += [head, indices[0].but("_"), *indices]
         elif text in _SPELLED and (token.kind == "text" or len(text) > 2 or not letters & {*text}):
             result.append(token.but("name", _SPELLED[text], token.gap))
+        elif (
+            text in names
+            and len(text) == 2
+            and text[1] in letters & VARIABLE_LETTERS
+            and text not in (*known, *listed)
+        ):
+            result += _letters(token)
         elif token.kind == "text":
             is_name = text in names or position <= script_end
             result.append(_name(token) if is_name else token)
@@ -183,7 +190,7 @@ def _is_operand(tokens: list[Token], position: int) -> bool:
     (before, _), (after, wide) = _beside(tokens, position, -1), _beside(tokens, position, 1)
     left, right = before.kind if before else "", after.kind if after else ""
     if before and left in OPERATORS and not before.worded:
-        return True
+        return " " not in token.text or before.text not in ("=", "-") or right in OPERATORS
     if left == "num" and not token.gap and not token.upright:
         return True
     if left in ("{", "|", "‖") or (left == "(" and right in (")", ",")):
