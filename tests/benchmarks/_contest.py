@@ -24,13 +24,15 @@ def ours(model, cap=None, **options):
 
 
 def scip(model, cap):
-    """With its default settings, through Pyomo's own interface. None if that lacks a function."""
+    """With its default settings, through Pyomo's own interface. None if that lacks a function.
+
+    The cap is wall time, so use an idle machine: SCIP's CPU clock would slow it by up to half.
+    """
     start = time.process_time()
     try:
         results = ScipDirect().solve(
             model,
             time_limit=cap,
-            solver_options={"timing/clocktype": 1},
             load_solutions=False,
             raise_exception_on_nonoptimal_result=False,
         )
