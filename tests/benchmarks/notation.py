@@ -50,7 +50,11 @@ def formulations(path):
         return [(case["latex"], case.get("data")) for case in cases]
     texts = (file.read_text(encoding="utf-8") for file in sorted(CASES.glob("[!r]*.txt")))
     blocks = (block for text in texts for block in re.split(r"^## .*\n", text, flags=re.M)[1:])
-    return [(re.split(r"^=[a-z]", block, flags=re.M)[0], None) for block in blocks]
+    return [
+        (re.split(r"^=[a-z]", block, flags=re.M)[0], json.loads(data[1]) if data else None)
+        for block in blocks
+        for data in [re.search(r"^=data (.*)", block, re.M)]
+    ]
 
 
 def transport(m, n):

@@ -179,7 +179,11 @@ class Families:
                 latex(t.Sym(node.name, node.indices[-1:])), node.indices[:-1], span=node.span
             )
         if not is_constant(node):
-            return node
+            head = t.Sym(node.name, node.indices[:1])  # the data may name q_{1,s} as q_1
+            is_named = (
+                is_constant(head) and node.name not in self.values and self.values.holds(head)
+            )
+            return t.Sym(latex(head), node.indices[1:], span=node.span) if is_named else node
         is_word = all(isinstance(i, t.Label) and i.text not in self.labels for i in node.indices)
         is_apart = (
             node.indices == (t.ZERO,) and not self.starts_at_zero and node.name not in self.shifted
