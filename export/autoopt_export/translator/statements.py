@@ -161,7 +161,7 @@ class Writer:
 
     def indexed(self) -> Model:
         hand, random = self.hand, self.hand.random
-        i, j = hand.one_of("ij", "ij", "ij", "ji", "kt", "ik", "ps", "fm", "wk")
+        i, j = list(hand.one_of("ij", "ij", "ij", "ji", "kt", "ik", "ps", "fm", "wk"))
         x = hand.one_of(*"xxxxyzq")
         a, b, c, d = random.sample("abcdprsuvw".replace(i, "").replace(j, ""), 4)
         comma = hand.one_of("", "", ",")
@@ -240,7 +240,7 @@ class Writer:
             product = hand.added([Pair(f"a_{i}{turn} {x}", f"a[{i}].T*{x}")])
             row = self.related(product, Pair(f"s_{i}", f"s[{i}]"))
             rows[-1] = self.for_all(row, self.counting(i, hand.one_of(*"mnN")))
-        low, high = hand.one_of("lu", "lv", "mM")
+        low, high = list(hand.one_of("lu", "lv", "mM"))
         bounds = Pair(rf"{low} \le {x} \le {high}", f"{low}<={x}<={high}")
         domain = bounds if hand.chance(0.2) and x != high else self.domain(vector)
         return Model(x, random.choice(objectives), rows, [domain] * hand.chance(0.85))

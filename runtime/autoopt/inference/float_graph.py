@@ -25,7 +25,7 @@ def _without_clip(node: onnx.NodeProto) -> list[onnx.NodeProto]:
     """TensorRT's Clip takes only floats, and its Max and Min take integers too."""
     if node.op_type != "Clip":
         return [node]
-    values, low, high, *_ = *node.input, "", ""
+    values, low, high = [*node.input, "", ""][:3]
     raised = f"{node.output[0]}.raised"
     return [
         helper.make_node("Max", [values, low or values], [raised]),

@@ -38,6 +38,7 @@ def probe(shapes: Mapping[str, InputShape]) -> dict[str, np.ndarray]:
     """Seeded inputs in the range of the export's example, on which two devices can be compared."""
     random = np.random.default_rng(0)
     arrays = {}
+    values: np.ndarray
     for name, shape in shapes.items():
         if np.dtype(shape.dtype).kind == "f":
             values = random.uniform(shape.low, shape.high, shape.example)

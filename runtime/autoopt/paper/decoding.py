@@ -53,7 +53,8 @@ def decode(page: Image.Image, models: Models) -> tuple[list[Choice], bool]:
     step = models.network("paper/decoder")
     # The history opens with one entry that is never read, so that it is never empty.
     history = np.zeros_like(memory[:, :, :, :1])
-    token, choices = settings["start"], []
+    token = settings["start"]
+    choices: list[Choice] = []
     for position in range(settings["longest"]):
         token_and_place = {"token": np.array([token]), "position": np.array([position])}
         probabilities, latest = step.run(**token_and_place, memory=memory, history=history)
