@@ -67,11 +67,10 @@ def binaries(translator: bool) -> list[tuple[str, str]]:
 
 
 def data(translator: bool, work: Path) -> list[tuple[str, str]]:
-    found = hooks.copy_metadata("autoopt-desktop")
+    # `autoopt doctor` reports the libraries' versions, and some look up their own.
+    found = hooks.copy_metadata("autoopt-desktop", recursive=True)
     for package in (*PACKAGES, "ziamath", "ziafont", "latex2mathml"):
         found += hooks.collect_data_files(package, excludes=["models/translator"])
-    for library in ("casadi", "highspy", "pyomo", "pymoo", "pyscipopt", "onnxruntime"):
-        found += hooks.copy_metadata(library)  # `autoopt doctor` reports their versions
     if translator:
         found.append((str(_whole_translator(work)), "autoopt/models/translator"))
     return found

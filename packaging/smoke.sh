@@ -25,6 +25,7 @@ expect '"method": "bobd"' solve ripples.tex --method bobd --json
 expect '"status": "optimal"' solve ripples.tex --method scip --json
 expect '"objective": [-0-9]' solve ripples.tex --method ipopt --json
 expect '"status": "pareto"' solve tradeoff.tex --json
+expect '"status": "pareto"' solve tradeoff.tex --method ga --json
 expect 'optimum is 410,' solve transport.tex --data transport.json --report report.xlsx
 expect 'ENDATA' convert shifts.tex --to mps
 expect '2 optimal' solve shifts.tex workshop.png --jobs 2 --output summary.csv

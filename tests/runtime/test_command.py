@@ -35,6 +35,7 @@ KEYS = {
 def run(capsys, tmp_path, monkeypatch):
     """Runs the command in a folder that holds the examples."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))  # hides any installed language model
 
     def run(*arguments, stdin=""):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))

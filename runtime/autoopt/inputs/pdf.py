@@ -2,6 +2,7 @@
 
 import math
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -26,6 +27,7 @@ class Pdf(Document):
         try:
             with _LOCK:
                 self._document = pdfium.PdfDocument(content, password)
+                weakref.finalize(self, _close, self._document)
                 self._count = len(self._document)
         except pdfium.PdfiumError as error:
             if error.err_code != pdfium.raw.FPDF_ERR_PASSWORD:
@@ -36,11 +38,6 @@ class Pdf(Document):
 
     def __len__(self) -> int:
         return self._count
-
-    def __del__(self) -> None:
-        if hasattr(self, "_document"):
-            with _LOCK:
-                self._document.close()
 
     def page(self, index: int) -> Image:
         with self._opened(index) as page:
@@ -76,6 +73,11 @@ class Pdf(Document):
                 yield page
         except (pdfium.PdfiumError, ValueError, ZeroDivisionError):
             raise InputError(f"Page {index + 1} of the PDF is damaged.") from None
+
+
+def _close(document: pdfium.PdfDocument) -> None:
+    with _LOCK:
+        document.close()
 
 
 def _scale(page: pdfium.PdfPage) -> float:
