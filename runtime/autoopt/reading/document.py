@@ -39,7 +39,8 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     blocks = layout.formulations(document)
     is_legible = any(len(row.reading) > 3 and row.recognition.is_legible for row in rows)
     has_goal = any(row.is_displayed for block in blocks for row in block.having(Role.OBJECTIVE))
-    if not (is_legible or has_goal or any(block.is_whole for block in blocks)):
+    has_rows = any(len(block.rows) > 2 or block.is_whole for block in blocks)
+    if not (is_legible or has_goal or has_rows):
         raise InputError("No writing could be read in the picture.")
     if not _outweighs_prose(blocks, rows):
         in_parallel(

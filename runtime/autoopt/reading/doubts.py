@@ -12,7 +12,7 @@ from autoopt.reading.agreement import body
 from autoopt.reading.content import Content, content_of, text_of
 from autoopt.reading.keywords import phrases
 from autoopt.reading.recognition import Tokens
-from autoopt.reading.row import Row
+from autoopt.reading.row import Row, is_grammatical
 from autoopt.transcript import Alternative, Box, Doubt, Span
 
 TEMPERATURE = 1.3  # real ink is less predictable than the synthetic pages of training
@@ -63,7 +63,8 @@ def row_doubts(row: Row, offset: int) -> Iterator[Doubt]:
     pieces = vocabulary.spell(own)
     places: dict[tuple[int, int], list[Alternative]] = defaultdict(list)
     for tokens, probability in probabilities(row).items():
-        if tokens != row.reading and probability > THRESHOLD / 20:
+        is_sound = is_grammatical(content_of(tokens)) or not row.is_sound
+        if tokens != row.reading and probability > (THRESHOLD / 20 if is_sound else THRESHOLD):
             start, end, other = _difference(own, content_of(tokens).tokens)
             latex = "".join(vocabulary.spell(other))
             latex += " " * (
@@ -135,5 +136,8 @@ def _box(row: Row, start: int, end: int) -> Box:
 
 def ink_box(row: Row, reading: Tokens, start: int, end: int) -> Box:
     """Where some tokens of a reading are in the picture."""
-    xs, reach = row.recognition.places(reading)[start:end], 0.6 * row.line.digit
-    return row.sheet.box(row.line.outline(xs.min() - 1.4 * reach, xs.max() + 0.8 * reach, 0.2))
+    xs, digit = np.append(row.recognition.places(reading), row.line.right), row.line.digit
+    left, right = xs[start:end].min() - 0.85 * digit, xs[start:end].max() + 0.5 * digit
+    if reading[end - 1] in (*vocabulary.SENSES, vocabulary.SUBJECT_TO):  # one token, many letters
+        right = max(right, xs[end] - digit)
+    return row.sheet.box(row.line.outline(left, right, 0.2))

@@ -17,7 +17,7 @@ _ROLE_PRIORS = {Role.FRAGMENT: -2.5, Role.WORDS: -1.0, Role.NOTE: -1.0}
 
 @functools.lru_cache(maxsize=4096)
 def is_grammatical(content: Content) -> bool:
-    wraps = content.tokens[-1] in SIGNS
+    wraps = content.tokens[-1:] in [(sign,) for sign in SIGNS]
     return notation.is_row(content.latex + " 1" * wraps)
 
 
