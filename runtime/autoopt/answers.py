@@ -39,7 +39,11 @@ def answer(transcript: Transcript, options: Options, hooks: Hooks, analyse: bool
     if hooks.on_model:
         hooks.on_model(result)
     if translation.model is not None:
-        report = hooks.progress
+
+        def report(state: autoopt_solver.Progress) -> None:
+            if hooks.progress:
+                hooks.progress(naming.progress(state, translation))
+
         try:
             solution = autoopt_solver.solve(
                 translation.model,
@@ -48,7 +52,7 @@ def answer(transcript: Transcript, options: Options, hooks: Hooks, analyse: bool
                 time_limit=options.time_limit,
                 preset=options.preset,
                 ipopt=options.ipopt,
-                progress=report and (lambda state: report(naming.progress(state, translation))),
+                progress=report if hooks.progress else None,
                 stop=hooks.stop,
                 analyse=analyse,
             )

@@ -46,8 +46,9 @@ def solve_many(
 def expand(sources: Iterable[Source]) -> Iterator[Source]:
     """An empty folder is passed on as it is, to get an error of its own."""
     for source in sources:
-        if is_path(source) and (path := Path(name_of(source))).is_dir():
-            yield from files_in(path) or [source]
+        is_folder = is_path(source) and Path(name_of(source)).is_dir()
+        if is_folder and (files := files_in(Path(name_of(source)))):
+            yield from files
         else:
             yield source
 

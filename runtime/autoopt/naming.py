@@ -72,7 +72,7 @@ def solved(result: Result, solution: solver.Solution, translation: Translation) 
         sensitivity=_sensitivity(solution, translation, named),
         conflict=_conflict(solution.conflict, translation) if solution.conflict else (),
         ray=named(solution.ray.direction) if solution.ray else {},
-        split=solution.split and _split(solution.split, translation),
+        split=_split(solution.split, translation) if solution.split else None,
     )
 
 
@@ -136,8 +136,11 @@ def _sensitivity(
             side = limits[distances.index(min(distances))] if limits else None
             constraints.append(
                 ConstraintReport(
-                    *_rows([statement]),
-                    *(row.activity, row.slack, row.binding, row.shadow_price),
+                    Row(statement.latex, statement.span),
+                    row.activity,
+                    row.slack,
+                    row.binding,
+                    row.shadow_price,
                     _range(side, row),
                 )
             )
@@ -178,7 +181,12 @@ def _bounds(
         elif column and (variable.lb != variable.ub or len(stated) == 1):
             price, reach = column.reduced_cost, column.bound_range
         yield ConstraintReport(
-            *_rows([statement]), *(value, 0.0 if is_binding else slack, is_binding, price, reach)
+            Row(statement.latex, statement.span),
+            value,
+            0.0 if is_binding else slack,
+            is_binding,
+            price,
+            reach,
         )
 
 

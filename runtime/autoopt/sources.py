@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from autoopt import words
 from autoopt.errors import InputError
@@ -44,11 +44,11 @@ def name_of(source: Source) -> str:
 
 
 def models_for(options: Options) -> "Models":
-    return _models(options.models, options.device)
+    return _models(os.fspath(options.models) if options.models else None, options.device)
 
 
 @functools.lru_cache(maxsize=2)
-def _models(folder: PathName | None, device: str) -> "Models":
+def _models(folder: str | None, device: str) -> "Models":
     from autoopt.inference import Models
 
     return Models(folder, device)
@@ -82,16 +82,17 @@ def prose_of(source: Source, options: Options) -> str:
 def _content(source: Source, options: Options) -> Text | Document:
     if isinstance(source, Transcript):
         return Text(source.text)
-    if isinstance(source, str) and not is_path(source):
-        return Text(source)
+    if isinstance(source, str):
+        return load(source, options.password) if is_path(source) else Text(source)
     if isinstance(source, Text | Document):
         return source
-    if isinstance(source, str | os.PathLike | File):
+    if isinstance(source, os.PathLike | File):
         return load(source, options.password)
 
     from autoopt.inputs.pictures import Pages
 
-    return Pages(source if isinstance(source, Sequence) else [source])
+    images: Any = source if isinstance(source, Sequence) else [source]  # which Pages checks
+    return Pages(images)
 
 
 def _from_text(text: str, options: Options) -> tuple[Transcript, ...]:

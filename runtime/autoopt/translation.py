@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from autoopt import notation
 from autoopt.errors import InputError
@@ -30,6 +31,7 @@ def translate(transcript: Transcript, options: Options) -> tuple[Transcript, not
 def _by_grammar(
     transcript: Transcript, options: Options
 ) -> tuple[Transcript, notation.Translation]:
+    data: dict[str, Any] | None
     if files := options.data_files:
         data = notation.read_data([Path(file) for file in files], transcript.latex)
     else:

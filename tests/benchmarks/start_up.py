@@ -1,5 +1,6 @@
 """A cropped picture to its optimum: from a new process, beside the bare imports, and warm."""
 
+import argparse
 import statistics
 import sys
 import time
@@ -20,8 +21,11 @@ def warm_seconds():
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", help="a frozen `autoopt` to start in place of this Python's")
+    command = [program] if (program := parser.parse_args().program) else AUTOOPT
     # The two alternate, so that a change in the machine's load falls on both.
-    pairs = [(cost(IMPORTS), cost([*AUTOOPT, "solve", PICTURE])) for _ in range(8)][1:]
+    pairs = [(cost(IMPORTS), cost([*command, "solve", PICTURE])) for _ in range(8)][1:]
     imports, cold = map(median, zip(*pairs, strict=True))
     warm = statistics.median([warm_seconds() for _ in range(12)][1:])
     ratio = cold.seconds / imports.seconds
