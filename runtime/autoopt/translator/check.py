@@ -128,10 +128,13 @@ def compare(source: str, code: str) -> list[str]:
             raise InputError(f"it adds {sign}")
     _compare_domains(source, bare, code)
     _compare_sums(bare, code)
-    named = set(re.findall(r"(?<![a-z])m(in|ax)(?:im|(?![a-z]))", source.lower()))
-    chosen = set(re.findall(r"^m(in|ax)imize", code, re.MULTILINE))
-    if named and not chosen <= named:
+    named = re.findall(r"(?<![a-z])m(in|ax)(?:im|(?![a-z]))", source.lower())
+    chosen = re.findall(r"^m(in|ax)imize", code, re.MULTILINE)
+    if named and not {*chosen} <= {*named}:
         raise InputError("it reverses the objective's direction")
+    # After a letter and "_" or "^", as in x_{max}, the word is part of a name.
+    if len(named) - len(re.findall(r"(?i)\w[_^]\{? ?m(?:in|ax)", source)) > len(chosen):
+        raise InputError("it loses a min or max")
     return remarks
 
 

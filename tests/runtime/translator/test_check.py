@@ -93,6 +93,13 @@ def test_a_range_may_leave_out_its_second_member_only_if_the_step_is_one():
         compare("min t\nx_i<=t, i=1,3,...,9", code)
 
 
+def test_a_followers_objective_cannot_be_dropped_or_become_a_name():
+    for row in ("y<=x", "max*y<=x"):
+        with pytest.raises(InputError, match="loses a min or max"):
+            compare("min x\nmax y<=x", f"minimize(x)\n{row}")
+    assert compare("min x\nx<=x_{max}", "minimize(x)\nx<=x_max") == []
+
+
 def test_only_the_inputs_names_are_offered_to_the_model():
     names = names_of(r"min y_{21}+\mu_a+Ax_3")
     assert {"y_21", "mu_a", "A", "x_3"} <= names
