@@ -109,7 +109,7 @@ class Echoes(nn.Module):
         self.gains = nn.Parameter(torch.zeros(len(Link), _ECHOES))
         with torch.no_grad():  # one head starts on a name's words, the others on what follows
             offsets = torch.arange(-_REACH, _REACH + 1) - torch.arange(_ECHOES)[:, None]
-            self.hints.distance -= offsets.abs().clamp(max=8) / _HINT_GAIN
+            self.hints.distance.copy_(-offsets.abs().clamp(max=8) / _HINT_GAIN)
             self.gains[Link.SAME, 0] = self.gains[Link.ROW, 1:] = 0.5
 
     def forward(self, states: Tensor, pairs: Sequence[Tensor], padding: Tensor) -> Tensor:

@@ -65,7 +65,7 @@ def fill(rows: Sequence[Row], coefficients: Sequence[Coefficient]) -> list[Quant
             sureness = min(sureness, 0.5)
         if sureness < SURE:
             message = "It is not clear which variable and which limit “{}” belongs to."
-            rows[cell[0]].concerns.append(Concern(message, number.words, sureness))
+            rows[int(cell[0])].concerns.append(Concern(message, number.words, sureness))
     for each in rows:
         each.terms.sort(key=lambda term: (term.variable, term.negative, term.number.words.start))
     return unplaced
