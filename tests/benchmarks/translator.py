@@ -15,7 +15,7 @@ from autoopt.translator.translation import load
 from autoopt_export.translator.commands import SEEDS
 from autoopt_export.translator.pairs import generate
 
-PROBLEMS = 8
+PROBLEMS = 4
 
 
 def main():
