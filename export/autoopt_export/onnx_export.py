@@ -143,7 +143,7 @@ def _trace(
     inputs = len(graph.inputs)
     weights = [(v, v.const_value) for name, v in graph.initializers.items() if name in names]
     for value, _ in weights:
-        graph.initializers.pop(value.name)
+        graph.initializers.pop(str(value.name))
         value.const_value = None
         graph.inputs.append(value)
     onnxscript.optimizer.optimize(program.model)

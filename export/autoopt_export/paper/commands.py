@@ -59,7 +59,7 @@ def train(arguments: list[str]) -> None:
     held_out = read_labels(args.data, "validation", "picture") if preset.bases else examples
     torch.manual_seed(recipe.seed)
     nougat, resnet = args.bases or preset.bases or random_bases(args.run, examples)
-    settings = {"nougat": source_of(nougat), "resnet": source_of(resnet)}
+    settings: dict[str, object] = {"nougat": source_of(nougat), "resnet": source_of(resnet)}
     settings |= {"width": preset.width, "height": preset.height}
     reader = PictureReader(settings)
     for example in examples:  # A label that is too long should not end the run hours from now.

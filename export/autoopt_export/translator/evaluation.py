@@ -19,7 +19,7 @@ def _statements(latex: str) -> frozenset[str] | None:
     from autoopt.notation import parse
 
     try:
-        return frozenset(parse(latex).statements)
+        return frozenset(statement.latex for statement in parse(latex).statements)
     except InputError:
         return None
 
