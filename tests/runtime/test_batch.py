@@ -29,11 +29,12 @@ def folder(tmp_path):
 
 def test_a_crash_costs_only_its_own_input():
     sources = [problem(1), Crash(""), problem(2), "absent.png", problem(3)]
+    earlier = set(multiprocessing.active_children())
     results = list(autoopt.solve_many(sources, jobs=2))
     assert [result.objective for result in results] == [2, None, 4, None, 6]
     assert "crashed" in results[1].message
     assert (results[3].input, results[3].message) == ("absent.png", "There is no such file.")
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= earlier
 
 
 def test_an_endless_stream_is_taken_a_little_at_a_time():

@@ -1,3 +1,4 @@
+import locale
 import subprocess
 import sys
 
@@ -182,6 +183,7 @@ def test_a_nonlinear_model_converts_to_nl_and_not_to_lp(tmp_path):
     (tmp_path / "model.nl").write_text(notation.convert(translation, "nl"))
     scip = pyscipopt.Model()
     scip.hideOutput()
+    locale.setlocale(locale.LC_NUMERIC, "C")  # PySCIPOpt cannot restore the C.UTF-8 that Qt sets
     scip.readProblem(str(tmp_path / "model.nl"))
     scip.optimize()
     assert scip.getObjVal() == pytest.approx(1.8395, abs=1e-3)
