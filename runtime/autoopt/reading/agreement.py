@@ -4,6 +4,7 @@ Only letters, subscripts and commas are ever proposed. A coefficient comes from 
 """
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -77,6 +78,8 @@ class Context:
         return [symbol for symbol in dict.fromkeys(own) if not is_known(symbol)]
 
     def prior(self, content: Content) -> float:
+        if not content.tokens or content.role in (Role.WORDS, Role.NOTE):
+            return -math.inf  # a row that disagrees with the others must not vanish for it
         tokens = body(content)
         prior = _UNKNOWN_SYMBOL * len(self.strangers(content))
         prior += _FRACTIONAL_INDEX * (_with_whole_indices(tokens) != tokens)

@@ -1,5 +1,6 @@
 import pytest
 
+from autoopt.reading.agreement import Context
 from autoopt.reading.content import Role, content_of
 from autoopt.reading.doubts import meaning
 from autoopt.reading.vocabulary import tokenize
@@ -46,3 +47,11 @@ def test_only_a_difference_of_meaning_counts():
     assert meaning(content(r"\max z=2x")) != meaning(content(r"\min z=2x"))
     assert meaning(content(r"x_{1},x_{2}\ge 0")) != meaning(content(r"x_{1}x_{2}\ge 0"))
     assert meaning(content(r"x\text{free}")) != meaning(content(r"x\text{integer}"))
+
+
+def test_agreement_never_prefers_a_reading_that_drops_the_row():
+    others = Context([content(r"x_{1}+x_{2}\le 4")] * 3, True, {})
+    strange = others.prior(content(r"a_{7}b_{3}+q+q\le 4"))
+    assert strange < others.prior(content(r"x_{1}\le 3"))
+    assert others.prior(content(r"\note")) < strange
+    assert others.prior(content(r"\text{some words}")) < strange
