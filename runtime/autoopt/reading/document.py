@@ -10,6 +10,7 @@ from autoopt.inference import Models
 from autoopt.reading import agreement, finding, layout, mending, prose, transcription
 from autoopt.reading.content import Role
 from autoopt.reading.finding import Found
+from autoopt.reading.recognition import LONGEST_LINE
 from autoopt.reading.row import Row
 from autoopt.reading.sheet import Sheet, in_parallel, upright
 from autoopt.transcript import Doubt, Transcript
@@ -31,8 +32,8 @@ class Reading:
 def read(pages: Iterable[Image], models: Models) -> Reading:
     """Raises InputError where the pages hold no writing."""
     greys = ((number, finding.to_grey(page)) for number, page in enumerate(pages))
-    sheets = (upright(grey, n, models) for n, grey in greys if grey.max() - grey.min() > _BLANK)
-    document = [_rows(sheet) for sheet in sheets]
+    sheets = [upright(grey, n, models) for n, grey in greys if grey.max() - grey.min() > _BLANK]
+    document = [_rows(sheet, skim=True) for sheet in sheets]
     if not document:
         raise InputError("The picture is blank.")
     rows = [row for page in document for row in page]
@@ -43,6 +44,7 @@ def read(pages: Iterable[Image], models: Models) -> Reading:
     if not (is_legible or has_goal or has_rows):
         raise InputError("No writing could be read in the picture.")
     if not _outweighs_prose(blocks, rows):
+        rows = [row for sheet in sheets for row in _rows(sheet, skim=False)]
         in_parallel(
             lambda row: row.recognition.look_again(), [row for row in rows if _has_digits(row)]
         )
@@ -66,16 +68,19 @@ def _outweighs_prose(blocks: Sequence[layout.Block], rows: Iterable[Row]) -> boo
     return signs > max(4, sum(row.content.words for row in rows) / 4)
 
 
-def _rows(sheet: Sheet) -> list[Row]:
+def _rows(sheet: Sheet, skim: bool) -> list[Row]:
+    """A skim passes over the paragraphs that are far from a page's formulations."""
     if len(sheet.lines) > _MOST_LINES:
         raise InputError(f"A page may have {_MOST_LINES} lines of writing. Crop this one.")
+    if len(sheet.lines) < len(sheet.survey.lines):
+        raise InputError(f"A line may be {LONGEST_LINE} times as long as a digit is high.")
 
     def rows_of(lines: Iterable[Found]) -> list[Row]:
         return [Row(sheet, read) for read in sheet.read(found.line for found in lines)]
 
     long = [f for f in sheet.lines if f.mathematical < 0.1 and f.line.length > _PARAGRAPH]
     rows = rows_of(found for found in sheet.lines if found not in long)
-    if any(row.role == Role.OBJECTIVE for row in rows):
+    if skim and any(row.role == Role.OBJECTIVE for row in rows):
         formulas = [row.line for row in rows if row.role in (Role.OBJECTIVE, Role.STATEMENT)]
         long = [
             f

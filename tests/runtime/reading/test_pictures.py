@@ -1,5 +1,7 @@
 """The shipped reader, on pages that Matplotlib typesets. Training never saw its layout."""
 
+import re
+
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -123,3 +125,18 @@ def test_pictures_without_writing_name_the_cause():
     clouds = np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8)
     with pytest.raises(InputError, match="No writing"):
         read(Image.fromarray(clouds).resize((800, 600), Image.BICUBIC))
+
+
+def test_a_word_problem_is_read_whole_even_if_a_line_looks_like_an_objective():
+    lines = [
+        f"The shop can sell at most {n} of the large tables in any one week" for n in range(20, 27)
+    ]
+    texts = [(0.3, 0.5 + 0.3 * i, line) for i, line in enumerate([*lines, "Maximize profit"])]
+    found = reading.read([page(*texts, size=(6.5, 3.2))], MODELS)
+    assert re.findall(r"\d\d", found.prose) == [str(n) for n in range(20, 27)]
+
+
+def test_a_line_that_is_too_long_is_refused_and_not_dropped():
+    long = " + ".join(f"3x_{{{i}}}" for i in range(1, 75)) + r" \leq 9"
+    with pytest.raises(InputError, match="A line may be"):
+        read(page(*column([*PLAN[:2], long, *PLAN[2:]]), size=(48, 2.6), dpi=70))
