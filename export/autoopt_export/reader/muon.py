@@ -5,9 +5,7 @@ from collections import defaultdict
 import torch
 from torch import nn
 
-
-def has_fast_bf16() -> bool:
-    return torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
+from autoopt_export.precision import has_fast_bf16
 
 
 class Muon(torch.optim.Optimizer):

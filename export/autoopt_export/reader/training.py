@@ -12,6 +12,7 @@ from accelerate import Accelerator
 from torch import Tensor, nn
 
 from autoopt_export.checkpoints import load_checkpoint, save_checkpoint
+from autoopt_export.precision import has_fast_bf16
 from autoopt_export.reader import examples, muon, objectives
 from autoopt_export.reader.examples import Delivery
 from autoopt_export.reader.networks import Finder, Recognizer
@@ -84,7 +85,7 @@ def _deliveries(stream: examples.Stream, workers: int) -> Iterator[list[Delivery
 
 def train(task: Task, model: nn.Module, materials: Path, checkpoint: Path, plan: Plan) -> None:
     """Run the plan, or what an interrupted run left of it. The rate falls to 0 by the clock."""
-    accelerator = Accelerator(mixed_precision="bf16" if muon.has_fast_bf16() else "no")
+    accelerator = Accelerator(mixed_precision="bf16" if has_fast_bf16() else "no")
     torch.set_flush_denormal(True)
     torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile anew for each shape of batch
     network = model.to(accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

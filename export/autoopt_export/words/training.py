@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator
 
+from autoopt_export.precision import has_fast_bf16
 from autoopt_export.words.losses import collate, losses
 from autoopt_export.words.markup import Example
 from autoopt_export.words.sources import Sources, send_examples
@@ -75,17 +76,13 @@ class _Stock:
             worker.join()
 
 
-def _has_bfloat16() -> bool:
-    return torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
-
-
 def train_student(
     trainee: Trainee, sources: Sources, settings: Settings, out: Path, report: Callable[[], object]
 ) -> None:
     """Saves a checkpoint to `out` with each report. The last one is kept, whatever it scores."""
     start = time.monotonic()
     torch.manual_seed(settings.seed)
-    accelerator = Accelerator(mixed_precision="bf16" if _has_bfloat16() else "no")
+    accelerator = Accelerator(mixed_precision="bf16" if has_fast_bf16() else "no")
     seed = 1000 * settings.seed + settings.workers * accelerator.process_index
     stock = _Stock(sources, settings.workers, seed)
     # Frozen, the pieces that training never sees stay comparable with those that it does.

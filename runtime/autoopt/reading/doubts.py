@@ -84,16 +84,13 @@ def row_doubts(row: Row, offset: int) -> Iterator[Doubt]:
     def weight(place: tuple[int, int]) -> float:
         return sum(alternative.probability or 0 for alternative in places[place])
 
+    is_illegible = legibility(row) < ILLEGIBLE
     doubted = [place for place in sorted(places) if weight(place) > THRESHOLD]
-    if (
-        not doubted
-        and places
-        and (sum(map(weight, places)) > THRESHOLD or legibility(row) < ILLEGIBLE)
-    ):
+    if not doubted and places and (sum(map(weight, places)) > THRESHOLD or is_illegible):
         doubted = [max(places, key=weight)]
     for place in doubted:
         yield doubt("This may be misread.", *place, places[place])
-    if not doubted and legibility(row) < ILLEGIBLE:
+    if not doubted and is_illegible:
         yield doubt("This row is hard to read.", 0, len(own))
     for i, token in enumerate(own):
         if token == vocabulary.UNKNOWN:

@@ -72,6 +72,10 @@ def bands(rows: Iterable[Row]) -> list[list[Row]]:
     return [sorted(level, key=lambda row: row.left) for level in levels]
 
 
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    return [row for level in bands(rows) for row in level]
+
+
 def is_keyword(row: Row) -> bool:
     return row.role == Role.KEYWORD or row.content.outermost in [(sense,) for sense in SENSES]
 

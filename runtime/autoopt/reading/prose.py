@@ -29,7 +29,7 @@ def _plain(tokens: Tokens) -> str:
 def running_text(rows: Iterable[Row]) -> tuple[str, tuple[Doubt, ...]]:
     """The text in reading order, and the numbers in it that may be misread."""
     text, doubts = "", list[Doubt]()
-    for row in (row for level in layout.bands(rows) for row in level):
+    for row in layout.in_order(rows):
         if row.role == Role.NOTE:
             continue
         line = _plain(row.recognition.best)

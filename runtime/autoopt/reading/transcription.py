@@ -59,7 +59,7 @@ def _may_be_a_row(row: Row, block: Block) -> bool:
 
 def _sequence(rows: Sequence[Row]) -> Iterator[tuple[str, Row]]:
     """The rows in the order of a formulation, each with what separates it from the one before."""
-    rows = [row for level in layout.bands(rows) for row in level]
+    rows = layout.in_order(rows)
     first = next((i for i, row in enumerate(rows) if row.role == Role.OBJECTIVE), 0)
     last = first + 1
     while last < len(rows) and layout.continues(rows[last - 1], rows[last]):
